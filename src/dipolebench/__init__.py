@@ -1,0 +1,1 @@
+"""Which M/EEG inverse method works when, and those methods for your own recordings."""
