@@ -1,0 +1,1 @@
+"""Sparse solutions, and the chain of modes that shows how ambiguous they are."""
