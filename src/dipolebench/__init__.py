@@ -1,1 +1,23 @@
 """Which M/EEG inverse method works when, and those methods for your own recordings."""
+
+import importlib
+
+# Each name is imported on first use, so that importing the package costs nothing.
+_HOMES = {
+    "Estimate": "inversion.estimate",
+    "InputError": "errors",
+    "Problem": "reduction.problem",
+    "invert_arrays": "from_arrays",
+    "template_forward": "head.forward",
+}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'dipolebench' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"dipolebench.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

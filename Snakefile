@@ -1,0 +1,17 @@
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+
+include: "workflow/rules/setup.smk"
+
+
+rule all:
+    """The default: every target but robustness."""
+    input:
+        SCHEDULE.files(*DEFAULT_TARGETS),
+    default_target: True
+
+
+include: "workflow/rules/targets.smk"
+include: "workflow/rules/steps.smk"

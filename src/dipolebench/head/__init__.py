@@ -1,0 +1,1 @@
+"""The cortex, the sensors and the lead field between them."""

@@ -1,0 +1,26 @@
+"""What names a head."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+# Our name: MNE's name and the number of channels.
+MEG_SYSTEMS = {"ctf275": ("ctf275", 274), "ctf151": ("ctf151", 151), "neuromag306": ("neuromag", 306)}
+SPACINGS = {"oct4": 516, "ico3": 1284, "oct5": 2052, "ico4": 5124, "oct6": 8196, "ico5": 20484}
+
+
+@dataclass(frozen=True)
+class HeadSettings:
+    """Either a `forward` file, a `recording`, or a `meg` system and/or `eeg` electrodes."""
+
+    meg: str | None = None
+    eeg: str | None = None
+    recording: str | None = None
+    forward: str | None = None
+    bem: str | None = None
+    trans: str | None = None
+    spacing: str = "oct6"
+
+    @property
+    def files(self) -> list[Path]:
+        names = (self.eeg, self.recording, self.forward, self.bem, self.trans)
+        return [path for name in names if name and (path := Path(name).expanduser()).is_file()]

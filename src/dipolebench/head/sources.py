@@ -1,0 +1,65 @@
+"""The sources of an MNE forward model as plain arrays."""
+
+from dataclasses import dataclass
+
+import mne
+import numpy as np
+from mne.io.constants import FIFF
+from mne.transforms import apply_trans
+
+from dipolebench.arrays import Array
+from dipolebench.head.mesh import Mesh
+
+
+@dataclass(frozen=True, eq=False)
+class Sources:
+    """The locations in use, in the order of the forward model's columns."""
+
+    gain: Array  # (channels, locations, 1 or 3)
+    mesh: Mesh  # in MRI coordinates
+
+
+def sources_of(forward: mne.Forward, *, free: bool = False) -> Sources:
+    """Fix surface sources along their normals, unless `free`: then the normal is the third axis.
+
+    Sources in a volume keep their three axes, and a forward model that was made fixed stays so.
+    """
+    gain, spaces = np.asarray(forward["sol"]["data"], float), forward["src"]
+    n_locations = sum(len(space["vertno"]) for space in spaces)
+    gain = gain.reshape(len(gain), n_locations, -1)
+    if gain.shape[2] == 3 and spaces.kind == "surface":
+        if not forward["surf_ori"]:
+            gain = np.einsum("cvx,vax->cva", gain, _surface_axes(spaces, free=free), optimize=False)
+        elif not free:
+            gain = gain[:, :, 2:]
+    positions = forward["source_rr"]
+    if forward["coord_frame"] == FIFF.FIFFV_COORD_HEAD:
+        positions = apply_trans(mne.transforms.invert_transform(forward["mri_head_t"]), positions)
+    return Sources(gain, Mesh(1000 * positions, _triangles(spaces)))
+
+
+def _surface_axes(spaces: mne.SourceSpaces, *, free: bool) -> Array:
+    """Unit vectors (locations, 1 or 3, xyz). The normal is MNE's: that of the cortical patch, if known."""
+    parts = []
+    for space in spaces:
+        if space.get("patch_inds") is None:
+            parts.append(space["nn"][space["vertno"]])
+        else:
+            parts.append(np.array([space["nn"][space["pinfo"][i]].sum(axis=0) for i in space["patch_inds"]]))
+    normals = np.vstack(parts)
+    normals = normals / np.linalg.norm(normals, axis=1, keepdims=True)
+    if not free:
+        return normals[:, None]
+    return np.concatenate([np.linalg.svd(normals[:, None])[2][:, 1:], normals[:, None]], axis=1)
+
+
+def _triangles(spaces: mne.SourceSpaces) -> Array:
+    """Those whose corners are all in use, numbered by location."""
+    parts, offset = [np.zeros((0, 3), int)], 0
+    for space in spaces if spaces.kind == "surface" else ():
+        index = np.full(space["np"], -1)
+        index[space["vertno"]] = offset + np.arange(len(space["vertno"]))
+        corners = index[space["tris"] if space["use_tris"] is None else space["use_tris"]]
+        parts.append(corners[(corners >= 0).all(axis=1)])
+        offset += len(space["vertno"])
+    return np.vstack(parts)

@@ -1,0 +1,34 @@
+"""The source variances that a minimum-variance beamformer sees (the paper's eq. 5)."""
+
+import numpy as np
+
+from dipolebench.arrays import Array
+from dipolebench.inversion.gaussian import mean_diagonal
+from dipolebench.inversion.priors import BLOCK, VertexPrior
+from dipolebench.reduction.problem import Problem
+
+# Diagonal loading, as a share of the mean variance, that lets noise-free data be factorised.
+LOADING = 1e-12
+# A vertex whose l'l is under this share of the largest is silent, and would get unbounded variance.
+SILENT = 1e-12
+
+
+def beamformer_prior(problem: Problem, *, pseudo_z: bool) -> VertexPrior:
+    """R = diag(1 / (l' inv(C) l)), times l'l for the pseudo-Z form.
+
+    With no more samples than spatial modes C is singular, and the covariance of its noise is added.
+    """
+    covariance, lead_field = problem.covariance, problem.lead_field
+    u, n_vertices = lead_field.shape
+    if problem.n_samples <= u:
+        covariance = covariance + problem.noise_cov * problem.n_pooled / problem.n_trials
+    root = np.linalg.inv(np.linalg.cholesky(covariance + LOADING * mean_diagonal(covariance) * np.eye(u)))
+    gain: Array = np.empty(n_vertices)
+    for start in range(0, n_vertices, BLOCK):
+        whitened = lead_field[:, start : start + BLOCK].T @ root.T
+        gain[start : start + BLOCK] = np.vecdot(whitened, whitened)
+    power = problem.model.column_power
+    audible = power > SILENT * power.max()
+    return VertexPrior(
+        lead_field, np.divide(power if pseudo_z else 1, gain, np.zeros(n_vertices), where=audible)
+    )

@@ -1,0 +1,1 @@
+"""The built-in methods. The file `NAME.py` holds `def NAME(problem, **options) -> Estimate`."""

@@ -1,0 +1,1 @@
+"""From trials to the sufficient statistics that a method sees."""

@@ -1,0 +1,65 @@
+"""What a method is given."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from dipolebench.arrays import Array
+from dipolebench.head.mesh import Mesh
+from dipolebench.reduction.model import Model
+from dipolebench.reduction.temporal import Timing, tapered_basis, temporal_modes
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """One data set in the spatial modes of its model. It never holds the truth."""
+
+    model: Model
+    mean: Array  # (spatial modes, samples), the trial mean at full time resolution
+    n_trials: int
+    noise_cov: Array  # (spatial modes, spatial modes) of one trial; that of `mean` is this over `n_trials`
+    temporal_modes: Array  # (samples, temporal modes), orthonormal
+    covariance: Array  # (spatial modes, spatial modes), the mean of y y' over trials and temporal modes
+    n_samples: int  # how many y went into `covariance`
+    timing: Timing
+
+    @property
+    def lead_field(self) -> Array:
+        """(spatial modes, vertices)."""
+        return self.model.lead_field
+
+    @property
+    def mesh(self) -> Mesh:
+        return self.model.mesh
+
+    @property
+    def sfreq(self) -> float:
+        return self.timing.sfreq
+
+    @property
+    def n_pooled(self) -> int:
+        """How many trials went into `covariance`: 1 if they were averaged first."""
+        return self.n_samples // self.temporal_modes.shape[1]
+
+    @cached_property
+    def reduced_mean(self) -> Array:
+        """The trial mean on the temporal modes: (spatial modes, temporal modes)."""
+        return self.mean @ self.temporal_modes
+
+    @cached_property
+    def whitener(self) -> Array:
+        """W such that the noise of W @ mean has unit variance."""
+        return np.linalg.inv(np.linalg.cholesky(self.noise_cov / self.n_trials))
+
+    def averaged(self, timing: Timing | None = None) -> "Problem":
+        """The same data with their mean taken as the only trial, optionally with another `timing`."""
+        return average_problem(self.model, self.mean, self.n_trials, self.noise_cov, timing or self.timing)
+
+
+def average_problem(model: Model, mean: Array, n_trials: int, noise_cov: Array, timing: Timing) -> Problem:
+    """Reduce a trial mean (spatial modes, samples) as if it were one trial."""
+    spectrum = mean @ tapered_basis(mean.shape[1], timing)
+    modes = temporal_modes(spectrum.T @ spectrum, mean.shape[1], timing)
+    reduced, count = mean @ modes, modes.shape[1]
+    return Problem(model, mean, n_trials, noise_cov, modes, reduced @ reduced.T / count, count, timing)

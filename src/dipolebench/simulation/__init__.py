@@ -1,0 +1,1 @@
+"""Sources, their time courses and noisy trials."""

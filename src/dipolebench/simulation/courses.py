@@ -1,0 +1,38 @@
+"""Source time courses: sinusoids whose frequency is drawn anew at each sample (the paper's section 9)."""
+
+import numpy as np
+
+from dipolebench.arrays import Array
+from dipolebench.errors import InputError
+from dipolebench.simulation.configurations import Configuration
+
+MEAN_HZ, SD_HZ = 10.0, 3.0
+HIGH_CORRELATION, LOW_CORRELATION = 0.8, 0.3
+BATCH = 16
+MAX_BATCHES = 20_000
+
+
+def draw_courses(
+    configuration: Configuration, n_samples: int, sfreq: float, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """Unit-amplitude courses and their frequencies in Hz, both (sources, samples).
+
+    Draws are repeated until every pair has r > 0.8 (correlated) or |r| < 0.3.
+    """
+    k = configuration.n_sources
+    first, second = np.triu_indices(k, 1)
+    for _ in range(MAX_BATCHES):
+        frequencies = rng.normal(MEAN_HZ, SD_HZ, (BATCH, k, n_samples))
+        courses = np.sin(2 * np.pi * (frequencies.cumsum(axis=2) / sfreq + rng.random((BATCH, k, 1))))
+        centred = courses - courses.mean(axis=2, keepdims=True)
+        centred /= np.sqrt(np.vecdot(centred, centred))[..., None]
+        r = (centred @ centred.mT)[:, first, second]
+        accepted = (r > HIGH_CORRELATION if configuration.correlated else abs(r) < LOW_CORRELATION).all(
+            axis=1
+        )
+        if accepted.any():
+            return courses[accepted.argmax()], frequencies[accepted.argmax()]
+    raise InputError(
+        f"no set of time courses fits '{configuration.title}' in {n_samples} samples at {sfreq:g} Hz; "
+        "choose an epoch nearer the paper's 0.8 s, or leave out this configuration"
+    )

@@ -1,0 +1,7 @@
+for target in SCHEDULE.targets:
+
+    rule:
+        name:
+            target
+        input:
+            SCHEDULE.files(target),
