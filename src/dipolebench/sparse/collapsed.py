@@ -217,7 +217,7 @@ class CollapsedSampler:
 
     def _hop(self, source: int, data: Array, rng: np.random.Generator) -> None:
         """Propose HOPS times to move one source to a similar location. Proposals are judged in batches."""
-        d, left = self.problem.n_orient, HOPS
+        d, left = self.problem.n_orient, HOPS if self.problem.n_locations > 1 else 0
         while left:
             neighbours = self._similar(source)
             batch = min(left, HOPS // 2)
@@ -247,8 +247,11 @@ class CollapsedSampler:
         if location not in self._neighbours:
             n, d, m = self._fields.shape
             products = self._fields.reshape(-1, m) @ self._fields[location].T
-            order = np.argsort(-block_norms(products.reshape(n, d, d)), kind="stable")
-            self._neighbours[location] = order[order != location][:NEIGHBOURS].copy()
+            distance = -block_norms(products.reshape(n, d, d))
+            distance[location] = np.inf
+            count = min(NEIGHBOURS, n - 1)
+            nearest = np.argpartition(distance, count)[:count]
+            self._neighbours[location] = nearest[np.argsort(distance[nearest], kind="stable")]
         return self._neighbours[location]
 
     def _variances(self, locations: Array | slice) -> Array:

@@ -20,6 +20,8 @@ RIDGE = 1e-9
 BACKTRACKS = 4
 # Changes of the objective below this share of the penalty are rounding error.
 ROUNDING = 1e-14
+# Rows eliminated at once in an inversion: enough for a matrix product to run at full speed.
+PIVOT_BLOCK = 24
 
 
 @kernel
@@ -52,6 +54,33 @@ def _pivot(a: Array, p: int) -> None:
             a[j, p] = 0.0
             for k in range(len(a)):
                 a[j, k] -= factor * row[k]
+
+
+@kernel
+def _invert(a: Array) -> None:
+    """Invert a positive definite matrix in place, by Gauss-Jordan steps on blocks, which BLAS can do."""
+    n = len(a)
+    for start in range(0, n, PIVOT_BLOCK):
+        size = min(PIVOT_BLOCK, n - start)
+        corner, rows, columns = np.empty((size, size)), np.empty((size, n)), np.empty((n, size))
+        for j in range(size):
+            for k in range(n):
+                rows[j, k] = a[start + j, k]
+            for k in range(size):
+                corner[j, k], rows[j, start + k] = rows[j, start + k], j == k
+        for k in range(n):
+            for j in range(size):
+                columns[k, j], a[k, start + j] = a[k, start + j], 0.0
+        for p in range(size):
+            _pivot(corner, p)
+        rows = np.dot(corner, rows)
+        update = np.dot(columns, rows)
+        for j in range(n):
+            for k in range(n):
+                a[j, k] -= update[j, k]
+        for j in range(size):
+            for k in range(n):
+                a[start + j, k] = rows[j, k]
 
 
 @kernel
@@ -94,8 +123,7 @@ def _ridge_fit(gram: Array, target: Array, rows: Array, root: Array) -> tuple[Ar
         b[j, j] += 1.0
         for k in range(target.shape[1]):
             scaled[j, k] = root[j] * target[rows[j], k]
-    for p in range(n):
-        _pivot(b, p)
+    _invert(b)
     return b, np.dot(b, scaled)
 
 
@@ -103,8 +131,7 @@ def _ridge_fit(gram: Array, target: Array, rows: Array, root: Array) -> tuple[Ar
 def _bounded_step(hessian: Array, gradient: Array) -> Array:
     """Walk to the minimum of a quadratic, holding each coordinate that reaches -1 on the way."""
     n = len(gradient)
-    for p in range(n):
-        _pivot(hessian, p)
+    _invert(hessian)
     step, goal = np.empty(n), np.empty(n)
     for i in range(n):
         step[i] = goal[i] = 0.0

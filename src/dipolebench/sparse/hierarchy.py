@@ -17,7 +17,7 @@ def hyperprior(problem: Problem) -> tuple[float, float]:
 
 
 def best_gamma(problem: Problem, x: Array) -> Array:
-    """The gamma that maximises the posterior at `x` (locations, orientations, times). MM's weight is 1 / it."""
+    """The most probable gamma given `x` (locations, orientations, times): the inverse of MM's weights."""
     return np.sqrt(hyperprior(problem)[1] * block_norms(x))
 
 

@@ -98,7 +98,8 @@ def combine_chains(
     for chain in chains:
         chain.check_belongs_to(problem)
         visits.append(np.array([catalogue.add(mode) for mode in chain.modes])[chain.visits])
-    order = np.lexsort(([mode.objective for mode in catalogue.modes], -np.bincount(np.concatenate(visits))))
+    objectives = np.array([mode.objective for mode in catalogue.modes])
+    order = np.lexsort((objectives, -np.bincount(np.concatenate(visits))))
     rank = np.argsort(order)
     return ModeAnalysis(
         modes=tuple(catalogue.modes[index] for index in order),

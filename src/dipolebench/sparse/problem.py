@@ -82,6 +82,23 @@ class Problem:
         """||G_i' R||_F for each of the locations."""
         return block_norms((self.rows(locations) @ residual).reshape(-1, self.n_orient, residual.shape[1]))
 
+    def correlation_bounds(self, residual: Array) -> Array:
+        """Tight upper bounds on `correlations`, in half the time: single precision plus its worst error."""
+        size = np.linalg.norm(residual) or 1.0
+        products = self._single_rows @ (residual / size).astype(np.float32)
+        norms = block_norms(products.reshape(self.n_locations, self.n_orient, -1)).astype(float)
+        error = (len(residual) + self.block_size) * self.n_orient * float(np.finfo(np.float32).eps)
+        return (norms + error) * size * self.spectral_norms
+
+    @cached_property
+    def _single_rows(self) -> Array:
+        """Each location's columns over their spectral norm, so that no unit can overflow."""
+        rows = np.empty(self.blocks.shape, np.float32)
+        np.multiply(
+            self.blocks, 1 / self.spectral_norms.clip(min=np.finfo(float).tiny)[:, None, None], out=rows
+        )
+        return rows.reshape(-1, len(self.data))
+
     def residual(self, support: Array, amplitudes: Array) -> Array:
         """M - G X, where X is zero outside `support`."""
         return self.data - self.rows(support).T @ amplitudes.reshape(-1, self.data.shape[1])

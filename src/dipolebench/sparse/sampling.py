@@ -29,8 +29,8 @@ class ChainsDisagreeError(RuntimeError):
         return (
             f"after {self.partial.n_samples} samples, the chains still differ by "
             f"{self.partial.disagreement:.2f} in a support frequency (allowed: {self.partial.tolerance:g}), "
-            "so the frequencies are not reliable. Raise max_samples, or raise the penalty to get fewer sources. "
-            "This error's `partial` holds the result so far."
+            "so the frequencies are not reliable. Raise max_samples, or raise the penalty to get fewer "
+            "sources. This error's `partial` holds the result so far."
         )
 
 

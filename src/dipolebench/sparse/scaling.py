@@ -48,6 +48,7 @@ def scale_problem(
     n_orient: int = 1,
     depth: float = 1.0,
     loose: float = 1.0,
+    strength: float = 1.0,
     alpha: float | None = None,
 ) -> tuple[Problem, Array]:
     """Weight a whitened gain and choose the penalty.
@@ -63,10 +64,12 @@ def scale_problem(
         Each location's columns are divided by their norm to this power. Only 1 is free of location bias.
     loose
         The prior variance of the tangential orientations, relative to the normal one.
+    strength
+        The penalty as a multiple of what noise can reach. The data are divided by their `noise_level`,
+        lam = 4 (q + 1), which makes the prior mean of gamma 1 / lam, and the gain is scaled so that lam is
+        `strength` times its `noise_ceiling`.
     alpha
-        The penalty as a percentage of lam_max, in MNE's scaling. By default lam = 4 (q + 1), which makes the
-        prior mean of gamma 1 / lam, and the gain is scaled to put its `noise_ceiling` at lam, after the data
-        are divided by their `noise_level`.
+        Instead, the penalty as a percentage of lam_max, in MNE's scaling.
 
     Returns
     -------
@@ -80,6 +83,10 @@ def scale_problem(
         raise InputError(f"depth must be between 0 and 1, not {depth}")
     if not 0 < loose <= 1:
         raise InputError(f"loose must be above 0 and at most 1, not {loose}; n_orient=1 fixes orientations")
+    if not 0 < strength < np.inf:
+        raise InputError(f"strength must be positive and finite, not {strength}")
+    if alpha is not None and strength != 1:
+        raise InputError("give strength or alpha, not both")
     if alpha is not None and not 0 < alpha < np.inf:
         raise InputError(f"alpha must be a positive percentage of lam_max, not {alpha}")
 
@@ -97,7 +104,7 @@ def scale_problem(
     if alpha is None:
         noise = noise_level(weighted, data)
         lam = 4.0 * (n_orient * data.shape[1] + 1)
-        scale = lam / noise_ceiling(blocks, data.shape[1])
+        scale = lam / (strength * noise_ceiling(blocks, data.shape[1]))
     else:
         noise, lam = 1.0, alpha
         # Data that no location sees give an empty solution at any scale.

@@ -15,13 +15,16 @@ TOLERANCE = 1e-9
 MAX_PASSES = 200
 # MM stops when no weight changes by this share. The objective is then settled to about its square.
 SETTLED = 1e-5
-# Gain columns that join a working set at once. Their Gram matrix costs far less than a look at all others.
-NEW_COLUMNS = 120
+# Locations that join a working set at once, by their number of orientations. Their Gram matrix costs less
+# than one look at all the others.
+NEW_LOCATIONS = {1: 160, 3: 80}
+# Gathering more than this share of the gain's columns is slower than a new landmark.
+MOST_SUSPECTS = 0.2
 
 
 @dataclass(frozen=True, eq=False)
 class Landmark:
-    """A residual with its correlation at every location.
+    """A residual with a bound on its correlation at every location.
 
     Near it, most locations are provably inactive: ||G_i' R|| <= ||G_i' R0|| + ||G_i||_2 ||R - R0||_2.
     """
@@ -31,7 +34,7 @@ class Landmark:
 
     @classmethod
     def at(cls, problem: Problem, residual: Array) -> "Landmark":
-        return cls(residual, problem.correlations(residual))
+        return cls(residual, problem.correlation_bounds(residual))
 
 
 def mxne(
@@ -55,7 +58,7 @@ def mxne(
     best = np.inf
     while True:
         pressure[support] = np.inf
-        size = len(support) + max(NEW_COLUMNS // problem.n_orient, len(support))
+        size = len(support) + max(NEW_LOCATIONS[problem.n_orient], len(support))
         working = np.sort(np.argpartition(-pressure, min(size, len(pressure)) - 1)[:size])
         x = np.zeros((len(working), *shape))
         x[np.searchsorted(working, support)] = amplitudes
@@ -125,14 +128,14 @@ def _normal_equations(problem: Problem, locations: Array) -> tuple[Array, Array,
 def _pressure(
     problem: Problem, residual: Array, weights: Array, landmark: Landmark
 ) -> tuple[Array, Landmark]:
-    """||G_i' R|| / w_i wherever it may be above 1, an estimate below 1 elsewhere, and the landmark to keep."""
+    """||G_i' R|| / w_i wherever it may be above 1, an estimate elsewhere, and the landmark to keep."""
     shift = residual - landmark.residual
     square = shift.T @ shift if shift.shape[1] <= len(shift) else shift @ shift.T
     distance = np.sqrt(np.linalg.eigvalsh(square)[-1])
     suspects = np.flatnonzero(landmark.correlations + distance * problem.spectral_norms > weights)
-    if 2 * len(suspects) > problem.n_locations:  # Gathering columns costs as much as multiplying them.
+    if len(suspects) > MOST_SUSPECTS * problem.n_locations:
         landmark = Landmark.at(problem, residual)
-        return landmark.correlations / weights, landmark
+        suspects = np.flatnonzero(landmark.correlations > weights)
     correlations = landmark.correlations.copy()
     correlations[suspects] = problem.correlations(residual, suspects)
     return correlations / weights, landmark
