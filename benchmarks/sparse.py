@@ -64,7 +64,8 @@ def speed(problem, unit):
     objective = misfit + problem.lam * np.sqrt(block_norms(x.reshape(-1, problem.n_orient, 40))).sum()
     return (
         f"{np.diff(stamps).mean() / unit:5.1f} units a mode; irMxNE {ours / unit:5.1f} units, "
-        f"{theirs / ours:.1f} times as fast as MNE, objective {irmxne(problem).objective / objective - 1:+.0e}"
+        f"{theirs / ours:.1f} times as fast as MNE, "
+        f"objective {irmxne(problem).objective / objective - 1:+.0e}"
     )
 
 

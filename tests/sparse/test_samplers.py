@@ -9,7 +9,6 @@ from dipolebench.sparse.chain import SAMPLERS, run_chain
 from dipolebench.sparse.gibbs import draw_gamma, draw_truncated
 from dipolebench.sparse.moments import posterior_moments
 from dipolebench.sparse.problem import Problem
-from dipolebench.sparse.solvers import Landmark
 
 
 def two_locations(d, t, lam, amplitude):
@@ -38,7 +37,7 @@ def quadrature(problem):
 
 def assert_matches_quadrature(problem, name, steps):
     rng = np.random.default_rng(0)
-    sampler = SAMPLERS[name](problem, Landmark.at(problem, problem.data), SAMPLERS[name].start(problem, rng))
+    sampler = SAMPLERS[name](problem, SAMPLERS[name].start(problem, rng))
     draws = np.empty((steps + 200, 2))
     for draw in draws:
         sampler.step(rng)

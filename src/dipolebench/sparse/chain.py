@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -11,7 +10,6 @@ from dipolebench.arrays import Array
 from dipolebench.errors import InputError, unknown
 from dipolebench.sparse.collapsed import CollapsedSampler
 from dipolebench.sparse.gibbs import GibbsSampler
-from dipolebench.sparse.hierarchy import hyperprior
 from dipolebench.sparse.problem import Problem, Solution
 from dipolebench.sparse.solvers import MAX_PASSES, Landmark, irmxne, mxne
 
@@ -21,11 +19,12 @@ SAMPLERS: dict[str, type[CollapsedSampler] | type[GibbsSampler]] = {
 }
 # Steps that are discarded. The collapsed sampler fades the data in over the first half.
 BURN_IN = 100
+# Steps between looks at which locations matter. A look costs about as much as two modes.
+SURVEY_STEPS = 20
 # A chain keeps about this many variances a step, by keeping every so many steps' whole vector.
 VARIANCES_A_STEP = 256
 
 Progress = Callable[[int], object]
-_LANDMARKS: WeakKeyDictionary[Problem, Landmark] = WeakKeyDictionary()
 
 
 class Catalogue:
@@ -114,8 +113,10 @@ def run_chain(
         raise InputError("n_samples must be at least 1, and seed, number and burn_in at least 0")
     rng = _stream(seed, number, 0)
     state = SAMPLERS[sampler].start(problem, rng)
-    walker = SAMPLERS[sampler](problem, _landmark(problem), state)
+    walker = SAMPLERS[sampler](problem, state)
     for step in range(burn_in):
+        if step % SURVEY_STEPS == 0:
+            walker.attend(_survey(problem, walker.gamma).correlations)
         walker.step(rng, warmth=min(1.0, 2 * (step + 1) / burn_in))
     nothing = (), np.empty(0, int), np.empty(0), np.empty((0, problem.n_locations))
     chain = Chain(sampler, seed, number, passes, _fingerprint(problem), state, *nothing)
@@ -129,18 +130,21 @@ def extend_chain(
     chain.check_belongs_to(problem)
     if n_samples < 1:
         return chain
-    walker = SAMPLERS[chain.sampler](problem, _landmark(problem), chain.state.copy())
+    walker = SAMPLERS[chain.sampler](problem, chain.state.copy())
     return _record(walker, chain, n_samples, progress)
 
 
 def _record(
     walker: CollapsedSampler | GibbsSampler, chain: Chain, n_samples: int, progress: Progress | None
 ) -> Chain:
-    problem, landmark = walker.problem, _landmark(walker.problem)
+    problem, landmark = walker.problem, None
     catalogue = Catalogue(chain.modes)
     visits, objectives, variances = chain.visits.tolist(), chain.objectives.tolist(), list(chain.variances)
     for sample in range(len(chain), len(chain) + n_samples):
         rng = _stream(chain.seed, chain.number, sample + 1)
+        if sample % SURVEY_STEPS == 0:
+            landmark = _survey(problem, walker.gamma)
+            walker.attend(landmark.correlations)
         walker.step(rng)
         mode = irmxne(problem, 1 / walker.gamma, passes=chain.passes, landmark=landmark)
         visits.append(catalogue.add(mode))
@@ -164,12 +168,10 @@ def _stream(seed: int, number: int, sample: int) -> np.random.Generator:
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(number, sample)))
 
 
-def _landmark(problem: Problem) -> Landmark:
-    """The first MM pass at the prior mean of gamma. That of every sample is a perturbation of it."""
-    if problem not in _LANDMARKS:
-        typical = mxne(problem, np.full(problem.n_locations, 1 / np.prod(hyperprior(problem))))
-        _LANDMARKS[problem] = Landmark.at(problem, problem.residual(typical.support, typical.amplitudes))
-    return _LANDMARKS[problem]
+def _survey(problem: Problem, gamma: Array) -> Landmark:
+    """The residual of the first MM pass. Those of the next few samples are near it."""
+    first = mxne(problem, 1 / gamma)
+    return Landmark.at(problem, problem.residual(first.support, first.amplitudes))
 
 
 def _fingerprint(problem: Problem) -> Array:

@@ -10,16 +10,18 @@ target exactly invariant.
 """
 
 import numpy as np
+from scipy import special
 from scipy.linalg import blas
 
 from dipolebench.arrays import Array
 from dipolebench.jit import kernel
 from dipolebench.sparse.hierarchy import data_covariance, hyperprior
 from dipolebench.sparse.problem import Problem, block_norms
-from dipolebench.sparse.solvers import Landmark
 
-# The location that is k-th most correlated with the residual is visited in a step with probability this / k.
+# The k-th most relevant location is visited in a step with probability at least this / k.
 ALWAYS_VISITED = 40
+# A location is also visited this many times as often as a draw from the prior would make it active.
+VISITS_PER_ENTRY = 2
 # Gain columns updated together. More would speed up BLAS but slow down the updates among them.
 CHUNK_COLUMNS = 48
 # Moves in one visit. All of them together cost less than getting to the location.
@@ -153,18 +155,16 @@ def _hop_ratios(
 
 
 class CollapsedSampler:
-    """The state is (2, locations): gamma and u."""
+    """The state is (3, locations): gamma, u and the relevance, which sets how often a location is visited."""
 
-    def __init__(self, problem: Problem, landmark: Landmark, state: Array) -> None:
+    def __init__(self, problem: Problem, state: Array) -> None:
         self.problem, self.state = problem, state
         self.shape, self.scale = hyperprior(problem)
         n = problem.n_locations
         typical = self.shape**3 * self.scale**2
         # A "source" has a variance above what the prior gives to any of n locations. v^(1/9) is near normal.
         self.threshold = typical * (1 + np.sqrt(12 * np.log(n) / self.shape) / 9) ** 9
-        self.log_rates = np.empty(n)
-        order = np.argsort(-landmark.correlations, kind="stable")
-        self.log_rates[order] = np.log(ALWAYS_VISITED / np.arange(1, n + 1)).clip(max=0)
+        self.attend(np.zeros(n))
 
         # Locations are alike if their fields are alike once the prior's background activity is whitened.
         whitener = np.linalg.inv(np.linalg.cholesky(data_covariance(problem, np.full(n, typical))))
@@ -179,9 +179,20 @@ class CollapsedSampler:
     def start(problem: Problem, rng: np.random.Generator) -> Array:
         """A draw from the prior."""
         shape, scale = hyperprior(problem)
-        return np.stack(
-            [rng.gamma(shape, scale, problem.n_locations), rng.chisquare(shape, problem.n_locations)]
-        )
+        n = problem.n_locations
+        return np.stack([rng.gamma(shape, scale, n), rng.chisquare(shape, n), np.zeros(n)])
+
+    def attend(self, correlations: Array) -> None:
+        """Favour the locations that correlate with the residual of a first MM pass, as they decide the mode.
+
+        Any fixed rates keep the target. Relevance is a running maximum, so the rates settle.
+        """
+        relevance = np.maximum(self.state[2], correlations, out=self.state[2])
+        rank = np.empty(len(relevance))
+        rank[np.argsort(-relevance, kind="stable")] = np.arange(1, len(rank) + 1)
+        with np.errstate(divide="ignore"):
+            entry = special.gammaincc(self.shape, 1 / (self.scale * relevance))
+        self.log_rates = np.log(np.maximum(ALWAYS_VISITED / rank, VISITS_PER_ENTRY * entry)).clip(max=0)
 
     @property
     def gamma(self) -> Array:
@@ -236,7 +247,7 @@ class CollapsedSampler:
                 if back.size and rng.random() * np.log1p(1 / ranks[k]) < np.log1p(1 / back[0]):
                     both, rows = np.array([source, goal]), np.r_[:d, (k + 1) * d : (k + 2) * d]
                     before = self._variances(both)
-                    self.state[:, both] = self.state[:, both[::-1]] * [1.0, stretch[k]]
+                    self.state[:2, both] = self.state[:2, both[::-1]] * [1.0, stretch[k]]
                     self._absorb(filters[rows], table[np.ix_(rows, rows)], self._variances(both) - before)
                     source, batch = goal, int(k) + 1
                     break

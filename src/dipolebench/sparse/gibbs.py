@@ -9,7 +9,6 @@ from dipolebench.arrays import Array
 from dipolebench.jit import kernel
 from dipolebench.sparse.hierarchy import hyperprior
 from dipolebench.sparse.problem import Problem, block_norms
-from dipolebench.sparse.solvers import Landmark
 
 # The published settings: two rounds of (X, gamma) for a mode, each with one sweep of one slice step.
 ROUNDS = 2
@@ -87,7 +86,7 @@ def _round(
 class GibbsSampler:
     """The state is (1 + q, locations): gamma, then the coefficients."""
 
-    def __init__(self, problem: Problem, landmark: Landmark, state: Array) -> None:
+    def __init__(self, problem: Problem, state: Array) -> None:
         self.problem, self.state = problem, state
 
     @staticmethod
@@ -104,6 +103,9 @@ class GibbsSampler:
     def variances(self, rng: np.random.Generator) -> Array:
         """A draw of v given X and gamma."""
         return 1 / rng.wald(1 / (self.gamma * block_norms(self._x)), 1 / self.gamma**2)
+
+    def attend(self, correlations: Array) -> None:
+        """Do nothing: each sweep visits every location."""
 
     def step(self, rng: np.random.Generator, warmth: float = 1.0) -> None:
         """Advance the chain. The burn-in is no different from the rest."""
