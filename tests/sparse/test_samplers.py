@@ -68,8 +68,8 @@ def test_a_strong_source_hops_evenly_among_its_copies(monkeypatch):
     monkeypatch.setattr(collapsed, "HOPS", 6)
     gain = np.hstack([np.tile(rng.standard_normal((8, 1)), 5), rng.standard_normal((8, 10))])
     problem = Problem(gain, 300 * gain[:, :1] * np.ones(3) + rng.standard_normal((8, 3)), lam=30)
-    chain = run_chain(problem, 1000)
-    np.testing.assert_allclose(np.bincount(chain.variances.argmax(axis=1)) / 1000, [0.2] * 5, atol=0.045)
+    chain = run_chain(problem, 3000)  # Batch means put the standard error of each share at 0.014.
+    np.testing.assert_allclose(np.bincount(chain.variances.argmax(axis=1)) / 3000, [0.2] * 5, atol=0.05)
 
 
 @pytest.mark.parametrize("name", SAMPLERS)
