@@ -9,7 +9,11 @@ import numba
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Reordered sums let loops use SIMD. NaN and infinity keep their meaning.
-_OPTIONS = {"fastmath": {"reassoc", "contract", "nsz", "arcp"}, "error_model": "numpy", "nogil": True}
+_OPTIONS: dict[str, Any] = {
+    "fastmath": {"reassoc", "contract", "nsz", "arcp"},
+    "error_model": "numpy",
+    "nogil": True,
+}
 
 
 def kernel(function: F) -> F:

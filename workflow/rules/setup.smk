@@ -17,12 +17,9 @@ if Path("config.yaml").is_file():
 
 
 try:
-    SCHEDULE = Schedule(config)
+    SCHEDULE = Schedule(config, lambda: workflow.dag_settings.targets, workflow.modifier.path_modifier.modify)
 except InputError as error:
     raise WorkflowError(str(error)) from None
-
-# Where a path really is, when another workflow imports this one under a prefix.
-LOCATE = workflow.modifier.path_modifier.modify
 
 # A bare `python` is the wrong one in a virtual environment that is not activated.
 PYTHON = "python" if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method else sys.executable
@@ -35,8 +32,10 @@ def needed(kind, wildcards):
     inputs = SCHEDULE.inputs(step)
     if not kind.publishes:
         return {role: ancient(paths) for role, paths in inputs.items()}
-    stale = workflow.is_main_process and SCHEDULE.renew_if_stale(step, LOCATE)
-    return inputs if stale else inputs | {"stamp": ancient(inputs["stamp"])}
+    if workflow.is_main_process and not SCHEDULE.is_current(step):
+        SCHEDULE.expire(step)
+        return inputs
+    return inputs | {"stamp": ancient(inputs["stamp"])}
 
 
 def for_step(kind, function):

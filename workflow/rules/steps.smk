@@ -16,6 +16,7 @@ for kind in SCHEDULE.rules:
             SCHEDULE.log(kind),
         group:
             kind.group
+        localrule: kind.local
         conda:
             "../../envs/dipolebench.yaml"
         threads: 1

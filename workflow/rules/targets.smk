@@ -1,4 +1,4 @@
-for target in SCHEDULE.targets:
+for target in SCHEDULE.sections:
 
     rule:
         name:

@@ -17,11 +17,8 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, values: Any) -> Any:
-        if isinstance(values, dict):
-            if wrong := [
-                unknown("key", key, cls.model_fields) for key in values if key not in cls.model_fields
-            ]:
-                raise ValueError("; ".join(wrong))
+        if isinstance(values, dict) and (wrong := [key for key in values if key not in cls.model_fields]):
+            raise ValueError("; ".join(unknown("key", key, cls.model_fields) for key in wrong))
         return values
 
 

@@ -45,7 +45,7 @@ class Config(Section):
     locations: Whole = Field(50, ge=1, le=2000, description="Data sets in each condition.")
     trials: Whole = Field(100, ge=1, le=10_000, description="Trials in each data set.")
     methods: Methods = Field(
-        list(PAPER_METHODS),
+        list(PAPER_METHODS),  # type: ignore[arg-type]
         description="Built-in names, `file.py:function`, or mappings with `name`, `function` and `options`.",
     )
     trial_handling: TrialHandling = Field(

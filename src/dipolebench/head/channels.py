@@ -22,7 +22,7 @@ def good_channels(info: mne.Info) -> list[str]:
 
 
 def signal_projector(projections: Iterable[mne.Projection], names: list[str], types: Array) -> Array:
-    """The matrix that removes the SSP vectors and the mean over the EEG channels, whatever their reference."""
+    """The matrix that removes the SSP vectors and the EEG channels' mean, whatever their reference."""
     vectors = [types == "eeg"]
     for projection in projections:
         column = {name: i for i, name in enumerate(projection["data"]["col_names"])}

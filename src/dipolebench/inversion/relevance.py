@@ -50,7 +50,7 @@ def ascend(
         trial = weights + step
         trial[n_noise:][trial[n_noise:] < PRUNED] = 0
         reached = likelihood(trial)
-        gain = reached.value - value - slope @ (trial - weights)
+        gain = reached.value - value - float(slope @ (trial - weights))
         if gain > 0:
             return trial, reached, gain
         step /= 2

@@ -71,14 +71,16 @@ def reml(
     else:
         values, vectors = spectrum
         scaled = np.array([np.ones(u), np.maximum(values, 0) / sizes[1]])
-        observed = np.vecdot(vectors, covariance @ vectors, axis=0) / scale
+        observed = np.vecdot(vectors.T @ covariance, vectors.T) / scale
 
         def likelihood(weights: Array) -> Dense | Diagonal:
             return Diagonal(weights @ scaled + FLOOR, scaled, observed, n_samples)
 
     h, best, free_energy = _maximise(likelihood, np.full(len(sizes), -np.log(len(sizes))))
     precision = best.precision if isinstance(best, Dense) else vectors / best.variances @ vectors.T
-    return Fit(np.exp(h) * scale / sizes, precision / scale, free_energy - n_samples * u / 2 * np.log(scale))
+    return Fit(
+        np.exp(h) * scale / sizes, precision / scale, free_energy - n_samples * u / 2 * float(np.log(scale))
+    )
 
 
 def _maximise(likelihood: Callable[[Array], L], h: Array) -> tuple[Array, L, float]:

@@ -1,4 +1,4 @@
-"""Load a method once before the jobs that use it, which compiles its kernels and finds a broken file early."""
+"""Load a method once before its jobs, which compiles its kernels and finds a broken file early."""
 
 import contextlib
 

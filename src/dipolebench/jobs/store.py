@@ -1,4 +1,4 @@
-"""Intermediate files: `NAME.KEY.npz` archives that hold their own key, read and written an array at a time."""
+"""Intermediate files: `NAME.KEY.npz` archives that hold their own key, used an array at a time."""
 
 import glob
 import zipfile

@@ -4,13 +4,15 @@ import json
 import math
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from dipolebench.config.load import load_config
+from dipolebench.plan.report import report_steps
 from dipolebench.plan.step import Rule, Step, ancestry
-from dipolebench.plan.targets import targets
+from dipolebench.plan.targets import named_targets, sections
 from dipolebench.receipts import is_current
 
 # Head room over the estimates: cluster nodes are slower than the machine they were measured on.
@@ -23,48 +25,64 @@ CLOCK_SLACK_S = 3
 class Schedule:
     """All steps of a config, found by their rule and wildcards."""
 
-    def __init__(self, values: Mapping[str, Any]) -> None:
+    def __init__(
+        self,
+        values: Mapping[str, Any],
+        asked: Callable[[], Collection[str]] = tuple,
+        locate: Callable[[str], str] = str,
+    ) -> None:
+        """`asked` gives the command line's targets, which Snakemake knows only after it has read the rules.
+
+        `locate` adds the prefix of an importing workflow to a path.
+        """
         config = load_config(values)
-        self.folder = Path(config.output).expanduser()
-        self.targets = targets(config)
-        self.steps = {
-            step.name: step for step in ancestry([s for steps in self.targets.values() for s in steps])
-        }
-        # Each rule in use, with the names of its wildcards.
-        self.rules = {step.rule: list(step.wildcards) for step in reversed(self.steps.values())}
+        self.folder, self.asked, self.locate = Path(config.output).expanduser(), asked, locate
+        self.sections = sections(config)
+        everything = list(self.sections.values())
+        # Each kind of step, with the names of its wildcards.
+        self.rules = {s.rule: list(s.wildcards) for s in ancestry([*everything, *report_steps(everything)])}
+
+    @cached_property
+    def steps(self) -> dict[str, Step]:
+        """The report covers the targets that were asked for, and those whose results are current."""
+        named = named_targets(self.asked(), self.sections)
+        shown = [
+            section
+            for name, section in self.sections.items()
+            if name in named or all(self.is_current(s) for s in ancestry([section]) if s.rule.publishes)
+        ]
+        return {step.name: step for step in ancestry([*self.sections.values(), *report_steps(shown)])}
 
     def path(self, name: str) -> str:
         return (self.folder / name).as_posix()
 
     def files(self, *targets: str) -> list[str]:
         """Every file for users that the targets make."""
-        steps = ancestry([step for target in targets for step in self.targets[target]])
+        own = [self.sections[target] for target in targets]
+        steps = ancestry([*own, *report_steps(own)])
         return [self.path(name) for step in steps if step.rule.publishes for name in step.outputs]
 
     def stamp(self, name: str) -> str:
         """An input of a step that publishes. Its receipt lies beside it."""
         return self.path(f"{RECEIPTS}/{name}.stamp")
 
-    def renew_if_stale(self, step: Step, locate: Callable[[str], str] = str) -> bool:
-        """Whether the step's files are not those that its key stands for.
+    def is_current(self, step: Step) -> bool:
+        """Whether the files of a step that publishes are those that its key stands for."""
+        receipt = Path(self.locate(self.stamp(step.name))).with_suffix(".json")
+        return receipt.is_file() and is_current(receipt, step.key, self._published(step))
 
-        If so, its stamp is made newer than they are and unlike any before, so that Snakemake runs the
-        step whatever its own records say.
-        """
-        stamp, outputs = (
-            Path(locate(self.stamp(step.name))),
-            [Path(locate(self.path(n))) for n in step.outputs],
-        )
-        if is_current(stamp.with_suffix(".json"), step.key, outputs):
-            return False
-        if existing := [path for path in outputs if path.exists()]:
-            now = time.time()
+    def expire(self, step: Step) -> None:
+        """Make the stamp newer than the step's files and unlike any before, whatever Snakemake remembers."""
+        if existing := [path for path in self._published(step) if path.exists()]:
+            stamp, now = Path(self.locate(self.stamp(step.name))), time.time()
             stamp.parent.mkdir(exist_ok=True)
             stamp.write_text(repr(now))
             for path in existing:
                 if path.stat().st_mtime > now - CLOCK_SLACK_S:  # such as a copy from a clock that runs ahead
                     os.utime(path, (now - CLOCK_SLACK_S,) * 2)
-        return True
+
+    def _published(self, step: Step) -> list[Path]:
+        return [Path(self.locate(self.path(name))) for name in step.outputs]
 
     def log(self, rule: Rule) -> str:
         parts = [rule.name, *(f"{{{name}}}" for name in self.rules[rule])]

@@ -23,6 +23,7 @@ class Rule:
     name: str
     outputs: tuple[str, ...]
     group: str | None = None  # on a cluster, connected jobs of a group are one submission
+    local: bool = False  # never sent to a cluster
 
     @property
     def publishes(self) -> bool:

@@ -1,13 +1,24 @@
 """What each Snakemake target stands for."""
 
+from collections.abc import Collection
+
 from dipolebench.config.model import Config
+from dipolebench.plan.report import study_section
 from dipolebench.plan.step import Step
 from dipolebench.plan.study import StudyPlan
 
-
-def targets(config: Config) -> dict[str, list[Step]]:
-    study = StudyPlan(config)
-    return {"study": [study.scores]}
-
-
 DEFAULT_TARGETS = ("study",)
+
+
+def sections(config: Config) -> dict[str, Step]:
+    """For each target, the step that writes its section of the report and needs all its other results."""
+    study = StudyPlan(config)
+    return {"study": study_section(study)}
+
+
+def named_targets(asked: Collection[str], names: Collection[str]) -> set[str]:
+    """The targets that a command line stands for. An importing workflow may have prefixed their names."""
+    named = {name for name in names if any(target.endswith(name) for target in asked)}
+    if not asked or any(target.endswith("all") for target in asked):
+        named.update(DEFAULT_TARGETS)
+    return named or {"study"}

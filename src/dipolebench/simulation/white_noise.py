@@ -13,7 +13,7 @@ class WhiteResiduals:
     on k directions only k columns of H.
     """
 
-    def __init__(self, shape: tuple[int, int, int], sd: float, rng: np.random.Generator) -> None:
+    def __init__(self, shape: tuple[int, ...], sd: float, rng: np.random.Generator) -> None:
         self.n_contrasts, self.n_modes, n_samples = shape
         self.rows, self.rng = self.n_contrasts * self.n_modes, rng
         rank = min(self.rows, n_samples)
@@ -26,7 +26,7 @@ class WhiteResiduals:
         return spectrum.T @ spectrum
 
     def project(self, basis: Array) -> Array:
-        triangle = np.linalg.qr(self.factor @ basis, mode="r")
+        triangle = np.asarray(np.linalg.qr(self.factor @ basis, mode="r"))
         triangle *= np.copysign(1, triangle.diagonal())[:, None]
         normal = self.rng.standard_normal((len(triangle), self.rows))
         # With normal normal' = R R', the rows of inv(R) normal are random and orthonormal.
