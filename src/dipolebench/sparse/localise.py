@@ -17,9 +17,9 @@ def localise_sparse(
     strength: float,
     alpha: float | None,
 ) -> Estimate:
-    """Fit the whitened trial mean in the frequency band, and return the fit on the temporal modes.
+    """Fit the whitened trial mean in the frequency band.
 
-    The modes themselves are not fitted: they are chosen for their power, so the noise in them is above the
+    The temporal modes are not used: they are chosen for their power, so the noise in them is above the
     level for which the penalty is set.
     """
     band = band_basis(problem.mean.shape[1], problem.timing)
@@ -30,5 +30,4 @@ def localise_sparse(
         strength=strength,
         alpha=alpha,
     )
-    currents = to_currents(solver(scaled), factors)
-    return Estimate(currents @ (band.T @ problem.temporal_modes), basis=problem.temporal_modes)
+    return Estimate(to_currents(solver(scaled), factors), basis=band)
