@@ -32,20 +32,20 @@ CASES = {"weak": (50, {}), "strong": (500, {}), "strong, alpha 10": (500, {"alph
 
 
 def whitened_head():
-    """The gain (channels, locations, 3), normal first, under MNE's ad hoc noise; and the positions."""
+    """The gain (channels, locations, 3), normal last, under MNE's ad hoc noise; and the positions."""
     with mne.use_log_level("error"):
         forward, info = build_forward(HeadSettings(meg="neuromag306"))
         noise = np.sqrt(mne.make_ad_hoc_cov(info).data)
-    return sources_of(forward).gain / noise[:, None, None], 1000 * forward["source_rr"]
+    return sources_of(forward, free=True).gain / noise[:, None, None], 1000 * forward["source_rr"]
 
 
 def simulate(gain, positions_mm, n_orient, size, options):
     data = np.random.default_rng(0).standard_normal((len(gain), 40))
     for position, peak, share in SOURCES:
-        field = gain[:, np.linalg.norm(positions_mm - position, axis=1).argmin(), 0]
+        field = gain[:, np.linalg.norm(positions_mm - position, axis=1).argmin(), -1]
         signal = np.outer(field, np.exp(-((np.arange(40) - peak) ** 2) / 50))
         data += share * size * signal / np.linalg.norm(signal)
-    return scale_problem(gain[:, :, :n_orient].reshape(len(gain), -1), data, n_orient=n_orient, **options)[0]
+    return scale_problem(gain[:, :, -n_orient:].reshape(len(gain), -1), data, n_orient=n_orient, **options)[0]
 
 
 def speed(problem, unit):
