@@ -7,7 +7,10 @@ _HOMES = {
     "Estimate": "inversion.estimate",
     "InputError": "errors",
     "Problem": "reduction.problem",
+    "compare": "recordings.invert",
+    "invert": "recordings.invert",
     "invert_arrays": "from_arrays",
+    "prepare": "recordings.prepared",
     "template_forward": "head.forward",
 }
 __all__ = sorted(_HOMES)

@@ -13,16 +13,18 @@ LOADING = 1e-12
 SILENT = 1e-12
 
 
-def beamformer_prior(problem: Problem, *, pseudo_z: bool) -> VertexPrior:
-    """R = diag(1 / (l' inv(C) l)), times l'l for the pseudo-Z form.
-
-    With no more samples than spatial modes C is singular, and the covariance of its noise is added.
-    """
-    covariance, lead_field = problem.covariance, problem.lead_field
-    u, n_vertices = lead_field.shape
+def inverse_root(problem: Problem) -> Array:
+    """W with W'W = inv(C). With no more samples than spatial modes C is singular, and its noise is added."""
+    covariance, u = problem.covariance, len(problem.covariance)
     if problem.n_samples <= u:
         covariance = covariance + problem.noise_cov * problem.n_pooled / problem.n_trials
-    root = np.linalg.inv(np.linalg.cholesky(covariance + LOADING * mean_diagonal(covariance) * np.eye(u)))
+    return np.linalg.inv(np.linalg.cholesky(covariance + LOADING * mean_diagonal(covariance) * np.eye(u)))
+
+
+def beamformer_prior(problem: Problem, *, pseudo_z: bool) -> VertexPrior:
+    """R = diag(1 / (l' inv(C) l)), times l'l for the pseudo-Z form."""
+    lead_field, root = problem.lead_field, inverse_root(problem)
+    n_vertices = lead_field.shape[1]
     gain: Array = np.empty(n_vertices)
     for start in range(0, n_vertices, BLOCK):
         whitened = lead_field[:, start : start + BLOCK].T @ root.T

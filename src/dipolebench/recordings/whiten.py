@@ -1,0 +1,82 @@
+"""One matrix that applies the projectors, keeps the data's rank and whitens all sensor types jointly."""
+
+from dataclasses import dataclass
+
+import mne
+import numpy as np
+
+from dipolebench.arrays import Array, check_finite
+from dipolebench.errors import InputError
+from dipolebench.head.channels import signal_projector
+from dipolebench.recordings.channels import indices, types_of
+
+# Noise variances under this share of the mean are rounding error: float32 leaves about 3e-7.
+NULL_VARIANCE = 1e-5
+# The data's own rank counts where their variances fall by this factor from one to the next...
+CLIFF = 1e4
+# ...and no earlier than this, which tells SSS and ICA from a simulation without noise.
+LOWEST_RANK = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Whitening:
+    names: list[str]
+    types: Array  # (channels,)
+    basis: Array  # (channels, rank), orthonormal
+    rows: Array  # (rank, channels): rows @ (the noise of one trial) has unit variance
+
+    @property
+    def matrix(self) -> Array:
+        """The symmetric form (channels, channels), whose rows still belong to their channels."""
+        return self.basis @ self.rows
+
+
+def whitening(
+    info: mne.Info, names: list[str], noise_cov: mne.Covariance | None, data: Array | None = None
+) -> Whitening:
+    """Without `noise_cov` it only projects. `data` (trials, channels, samples) can show a lower rank."""
+    types = types_of(info, names)
+    if noise_cov is None and len(set(types)) > 1:
+        raise InputError(
+            f"channels of the types {', '.join(np.unique(types))} can be combined only with a noise covariance; "
+            "get one from mne.compute_covariance(epochs, tmax=0), from an empty-room recording or from "
+            "mne.make_ad_hoc_cov(info), or pick one type"
+        )
+    projections = [*info["projs"], *(noise_cov["projs"] if noise_cov is not None else ())]
+    projector = signal_projector(projections, names, types)
+    covariance = np.eye(len(names)) if noise_cov is None else _covariance(noise_cov, names)
+    variances = np.vecdot(projector @ covariance, projector)
+    for kind in np.unique(types):
+        if not variances[types == kind].mean() > 0:
+            raise InputError(f"the noise covariance is zero for the {kind} channels")
+        variances[types == kind] = variances[types == kind].mean()
+    scaled = projector / np.sqrt(variances)[:, None]
+    span = np.eye(len(names)) if data is None else _span(scaled, data)
+    scaled = span.T @ scaled
+    values, vectors = np.linalg.eigh(scaled @ covariance @ scaled.T)
+    kept = values > NULL_VARIANCE * values.mean()
+    rows = (vectors[:, kept] / np.sqrt(values[kept])).T @ scaled
+    return Whitening(names, types, span @ vectors[:, kept], rows)
+
+
+def _covariance(noise_cov: mne.Covariance, names: list[str]) -> Array:
+    picks = indices(noise_cov.ch_names, names)
+    matrix = np.diag(noise_cov.data[picks]) if noise_cov["diag"] else noise_cov.data[np.ix_(picks, picks)]
+    check_finite("the noise covariance", matrix.diagonal(), names)
+    check_finite("the noise covariance", matrix, names)
+    return np.asarray(matrix, float)
+
+
+def _span(scaled: Array, data: Array) -> Array:
+    """The directions that the data use, which a regularised or diagonal covariance does not show."""
+    n_channels = len(scaled)
+    # A few times as many samples as channels settle the rank.
+    samples = np.hstack(data[: -(-8 * n_channels // data.shape[2])])
+    if min(samples.shape) <= LOWEST_RANK:
+        return np.eye(n_channels)
+    values, vectors = np.linalg.eigh(scaled @ (samples @ samples.T) @ scaled.T)
+    values = np.maximum(values[::-1], 1e-13 * values[-1])
+    # Leave room, so that a cliff is not just the end of the samples or what a baseline correction took.
+    drops = (values[:-1] / values[1:])[: int(0.8 * samples.shape[1])]
+    rank = int(drops.argmax()) + 1
+    return vectors[:, -rank:] if drops.max() > CLIFF and rank >= LOWEST_RANK else np.eye(n_channels)
