@@ -1,0 +1,11 @@
+"""MNE's sLORETA: the minimum norm over its resolution (Pascual-Marqui 2002)."""
+
+from dipolebench.bridge.minimum_norm import minimum_norm
+from dipolebench.inversion.estimate import Estimate
+from dipolebench.reduction.problem import Problem
+
+
+def sloreta(
+    problem: Problem, *, snr: float | None = None, depth: float = 0.8, modes: str = "signal"
+) -> Estimate:
+    return minimum_norm(problem, "sLORETA", snr=snr, depth=depth, modes=modes)
