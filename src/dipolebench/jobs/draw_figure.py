@@ -1,0 +1,27 @@
+"""Call `draw` of a module in `figures/`, with each input and setting as a keyword argument."""
+
+import importlib
+from pathlib import Path
+from typing import Any
+
+from dipolebench.figures.style import save_figure
+from dipolebench.jobs.job import Job
+from dipolebench.jobs.store import Stored
+from dipolebench.jobs.stored_head import load_head
+from dipolebench.report.tables import read_table
+
+
+def run(job: Job) -> None:
+    module = importlib.import_module(f"dipolebench.figures.{job.settings['module']}")
+    inputs = {role: _load(role, job.input(role)) for role in job.inputs if role != "stamp"}
+    save_figure(module.draw(**inputs, **job.settings["options"]), job.outputs)
+
+
+def _load(role: str, path: Path) -> Any:
+    if path.suffix == ".nc":
+        from dipolebench.cube.format import read_cube  # xarray is slow to import
+
+        return read_cube(path)
+    if path.suffix == ".csv":
+        return read_table(path)
+    return load_head(path) if role == "head" else Stored(path)

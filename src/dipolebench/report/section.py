@@ -1,0 +1,44 @@
+"""A target's part of the report, as plain data. All text in it is shown as text, never as markup."""
+
+import base64
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+Block = dict[str, Any]
+
+
+class Section(NamedTuple):
+    title: str
+    summary: Sequence[Block]  # what to conclude; the summaries open the report, before the claims
+    body: Sequence[Block]  # figures and tables, after the claims
+    made_from: Mapping[str, Mapping[str, Any]]  # tables that close the report, by title
+
+
+def heading(text: str) -> Block:
+    return {"kind": "heading", "text": text}
+
+
+def paragraph(text: str) -> Block:
+    return {"kind": "paragraph", "text": text}
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[str]], caption: str = "") -> Block:
+    """The first cell of a row is its heading. A cell's lines after the first are set smaller."""
+    return {
+        "kind": "table",
+        "columns": list(columns),
+        "rows": [list(row) for row in rows],
+        "caption": caption,
+    }
+
+
+def picture(png: Path, title: str, caption: str) -> Block:
+    data = base64.b64encode(png.read_bytes()).decode()
+    return {"kind": "picture", "name": png.stem, "title": title, "caption": caption, "data": data}
+
+
+def made_from(attributes: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    """The settings and versions in a cube's attributes."""
+    return {name.capitalize(): json.loads(attributes[name]) for name in ("settings", "versions")}

@@ -1,0 +1,1 @@
+"""From a cube of scores to tests, model comparisons and verdicts."""
