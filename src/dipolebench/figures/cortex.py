@@ -89,12 +89,12 @@ def draw_cortex(
     picture[seen.covered] = 255 * paint * seen.light[:, None]
     axes.imshow(picture, origin="lower", interpolation="none")
     if not len(cortex.triangles):
-        shown = np.flatnonzero(np.isfinite(seen.facing))
-        axes.scatter(*seen.points[shown].T, s=1, color="0.8", linewidths=0, rasterized=True)
+        (x, y), shown = seen.points.T, np.flatnonzero(np.isfinite(seen.facing))
+        axes.scatter(x[shown], y[shown], s=1, color="0.8", linewidths=0, rasterized=True)
         if values is not None:
             shown = shown[np.argsort(values[shown])]
             shown = shown[values[shown] >= limits[0]]
-            axes.scatter(*seen.points[shown].T, s=6, color=scale.to_rgba(values[shown]), linewidths=0)
+            axes.scatter(x[shown], y[shown], s=6, color=scale.to_rgba(values[shown]), linewidths=0)
     axes.set_axis_off()
     return scale
 
