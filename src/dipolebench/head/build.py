@@ -1,5 +1,7 @@
 """Build the head that the settings name."""
 
+from typing import Any
+
 import mne
 import numpy as np
 
@@ -26,6 +28,12 @@ def build_forward(settings: HeadSettings) -> tuple[mne.Forward, mne.Info]:
     if settings.forward:
         forward = _read_forward(settings.forward)
         return forward, forward["info"]
+    info, placement, surfaces = geometry(settings)
+    return forward_in(info, placement, surfaces, settings.spacing), info
+
+
+def geometry(settings: HeadSettings) -> tuple[mne.Info, Placement, list[dict[str, Any]] | None]:
+    """The sensors, the template's place among them and any BEM surfaces, for a head without `forward`."""
     surfaces = read_bem(settings.bem, settings.trans) if settings.bem else None
     if settings.recording:
         info = read_with(mne.io.read_info, settings.recording, "sensors")
@@ -35,7 +43,7 @@ def build_forward(settings: HeadSettings) -> tuple[mne.Forward, mne.Info]:
         own_scalp = surfaces is not None and len(surfaces) == 3
         scalp = surfaces[0]["rr"] if surfaces and own_scalp else placement(template.boundary("head")["rr"])
         info = _standard_sensors(settings, scalp, own_scalp=own_scalp)
-    return forward_in(info, placement, surfaces, settings.spacing), info
+    return info, placement, surfaces
 
 
 def head_size(settings: HeadSettings) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """The library of smooth cortical patches that ARD and GS choose from (the paper's section 6.3)."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -24,6 +25,11 @@ class Patches:
 
     patterns: sparse.csc_array  # (vertices, patches), the q
     fields: Array  # (patches, spatial modes), the L q
+
+    @cached_property
+    def gram(self) -> Array:
+        """The sum of L q q' L' over all patches."""
+        return self.fields.T @ self.fields
 
 
 def left_hemisphere(mesh: Mesh) -> Array:

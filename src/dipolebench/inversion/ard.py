@@ -4,8 +4,9 @@ A few multiplicative updates of all weights find the basin that the paper's sear
 every patch, falls into. Scoring steps on a small working set then reach its optimum.
 """
 
+import math
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -20,14 +21,15 @@ from dipolebench.reduction.problem import Problem
 # Patches with less than this share of the largest variance are left out of the prior.
 MINOR = 1 / 128
 # Multiplicative updates at the start; each keeps the patches with the largest weights.
-SCREENING = (768, 512, 384, 256, 192, 128, 96, 64)
+SCREENING = (512, 384, 256, 160, 96, 64)
 # Patches that may join the working set at a time.
 NEWCOMERS = 24
-# Nats. A step that gains less ends the search.
+# A step that gains less ends the search: in nats, and as a share of the gain over noise alone.
 TOLERANCE = 0.1
+RELATIVE_TOLERANCE = 1e-5
 MAX_STEPS = 128
-# Nats. While steps gain more, the working set is still far from its optimum and no patch joins.
-SETTLED = 1.0
+# While steps gain more tolerances than this, the working set is far from its optimum and no patch joins.
+SETTLED = 10
 # A patch on the edge of relevance could join and leave for ever.
 MAX_OFFERS = 4
 
@@ -64,6 +66,15 @@ class _Search:
     fields: Array  # (patches, u)
     floor: float = 0.0
 
+    @cached_property
+    def noise_alone(self) -> float:
+        """The log-likelihood of white noise with the data's variance, which is 1."""
+        return -self.n_samples * len(self.observed) / 2 * (1 + math.log(2 * math.pi))
+
+    @cached_property
+    def single_fields(self) -> Array:
+        return self.fields.astype(np.float32)
+
     def likelihood(self, rows: Array, weights: Array) -> Dense:
         k = len(self.noise)
         roots = rows * np.sqrt(weights[k:, None])
@@ -78,8 +89,11 @@ class _Search:
         noise = self.noise.reshape(k, -1)
         for count in SCREENING:
             current = self.likelihood(self.fields[active], weights)
-            levels = weights[:k] * (noise @ current.explained.ravel()) / (noise @ current.precision.ravel())
-            updated = weights[k:] * _ratios(current, self.fields[active])[0]
+            products = (self.noise @ current.precision).reshape(k, -1)
+            levels = weights[:k] * (
+                1 + products @ current.misfit.ravel() / (noise @ current.precision.ravel())
+            )
+            updated = weights[k:] * current.ratios(self.single_fields[active])[0]
             kept = np.argsort(-updated)[:count]
             kept = kept[updated[kept] > PRUNED]
             active, weights = active[kept], np.concatenate([np.maximum(levels, PRUNED), updated[kept]])
@@ -92,6 +106,7 @@ class _Search:
         offers = np.zeros(len(self.fields), int)
         scan = False
         for _ in range(MAX_STEPS):
+            tolerance = max(TOLERANCE, RELATIVE_TOLERANCE * (current.value - self.noise_alone))
             if scan:
                 gains = self.gains(current)
                 gains[active] = gains[offers >= MAX_OFFERS] = 0
@@ -100,12 +115,12 @@ class _Search:
                 active, weights = np.concatenate([active, joining]), np.concatenate([weights, 0.0 * joining])
             current.rows = self.fields[active]
             likelihood = partial(self.likelihood, current.rows)
-            step = ascend(likelihood, weights, current.derivatives(), current.value, k)
-            weights, current, gain = step or (weights, current, 0.0)
+            step = ascend(likelihood, weights, current.derivatives(), current.value, k, tolerance)
+            weights, current, gain, _ = step or (weights, current, 0.0, 0.0)
             active, weights = active[weights[k:] > 0], weights[weights > 0]
-            if gain < TOLERANCE and (scan or not grow):
+            if gain < tolerance and (scan or not grow):
                 break
-            scan = grow and (not scan or gain < SETTLED)
+            scan = grow and (not scan or gain < SETTLED * tolerance)
         return active, weights
 
     def gains(self, current: Dense) -> Array:
@@ -114,12 +129,7 @@ class _Search:
         With s = a' P a and r = a' P C P a / s, a patch gains N/2 (r - 1 - ln r) at the weight (r - 1) / s.
         The posterior has a mode near there once that exceeds twice the hyperprior's slope.
         """
-        ratio, s = _ratios(current, self.fields)
+        ratio, s = current.ratios(self.single_fields)
         ratio = np.maximum(ratio, 1)
         slope = (np.log(np.maximum((ratio - 1) / s, PRUNED)) - HYPERPRIOR.mean) / HYPERPRIOR.variance
         return self.n_samples / 2 * (ratio - 1 - np.log(ratio)) - 2 * slope
-
-
-def _ratios(current: Dense, rows: Array) -> tuple[Array, Array]:
-    s = np.maximum(np.vecdot(rows @ current.precision, rows), np.finfo(float).tiny)
-    return np.vecdot(rows @ current.explained, rows) / s, s

@@ -47,7 +47,10 @@ class Diagonal:
 
 
 class Dense:
-    """Full components (k, u, u), followed by rank-one components a a' given as rows (m, u)."""
+    """Full components (k, u, u), followed by rank-one components a a' given as `rows` (m, u).
+
+    With S = F F', `root` is inv(F). The components may be replaced while S stays the same.
+    """
 
     def __init__(
         self, model: Array, components: Array, observed: Array, n_samples: int, rows: Array | None = None
@@ -59,31 +62,50 @@ class Dense:
         if failed:
             self.value = -np.inf
             return
-        root = lapack.dtrtri(factor, lower=True)[0]
-        self.precision = root.T @ root
         log_det = 2 * np.log(factor.diagonal()).sum() + len(model) * np.log(2 * np.pi)
+        self.root = lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
+        self.precision = self.root.T @ self.root
         self.value = -n_samples / 2 * float(np.vdot(self.precision, observed) + log_det)
 
     @cached_property
-    def explained(self) -> Array:
-        """P C P."""
-        return self.precision @ self.observed @ self.precision
+    def misfit(self) -> Array:
+        """P C - I, which is zero where the model is exact."""
+        misfit = self.precision @ self.observed
+        misfit.flat[:: len(misfit) + 1] -= 1
+        return misfit
 
     def derivatives(self) -> tuple[Array, Array]:
         k, u, _ = self.components.shape
-        products = (self.components.reshape(k * u, u) @ self.precision).reshape(k, u, u)
-        excess = self.explained - self.precision
-        gradient = self.components.reshape(k, -1) @ excess.ravel()
+        first = self.components[0]  # if it is the identity, that spares a product
+        white = int(np.count_nonzero(first) == u and (first.diagonal() == 1).all())
+        products = np.empty((k, u, u))
+        products[:white] = self.precision
+        np.matmul(self.components[white:].reshape(-1, u), self.precision, out=products[white:].reshape(-1, u))
+        gradient = products.reshape(k, -1) @ self.misfit.ravel()
         information = products.reshape(k, -1) @ products.transpose(0, 2, 1).reshape(k, -1).T
         if self.rows is not None:
             filters = self.rows @ self.precision
-            gradient = np.concatenate([gradient, np.vecdot(self.rows @ excess, self.rows)])
+            gradient = np.concatenate([gradient, np.vecdot(self.rows @ self.misfit, filters)])
             full, information = information, np.empty((len(gradient), len(gradient)))
             information[:k, :k] = full
             information[:k, k:] = np.vecdot(filters @ self.components, filters)
             information[k:, :k] = information[:k, k:].T
-            information[k:, k:] = np.square(filters @ self.rows.T)
+            np.square(filters @ self.rows.T, out=information[k:, k:])
         return self.n_samples / 2 * gradient, self.n_samples / 2 * information
+
+    def ratios(self, rows: Array) -> tuple[Array, Array]:
+        """For each row a: r = a' P C P a / s and s = a' P a.
+
+        These only nominate components, for which float32 rows are precise enough once whitened.
+        """
+        if rows.dtype == np.float32:
+            filters = right = rows @ self.root.astype(np.float32).T
+            observed = (self.root @ self.observed @ self.root.T).astype(np.float32)
+        else:
+            filters = rows @ self.precision
+            right, observed = rows, self.observed
+        s = np.maximum(np.vecdot(filters, right), np.finfo(np.float32).tiny).astype(float)
+        return np.vecdot(filters @ observed, filters) / s, s
 
 
 def mixture(weights: Array, components: Array) -> Array:

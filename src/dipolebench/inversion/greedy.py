@@ -33,7 +33,7 @@ def greedy_prior(problem: Problem, patches: Patches) -> PatchPrior:
     members, fields = np.arange(len(patches.fields)), patches.fields
     best_free_energy, best = -np.inf, np.zeros(len(members))
     while len(members):
-        newest = fields.T @ fields
+        newest = patches.gram if fields is patches.fields else fields.T @ fields
         size = mean_diagonal(newest)
         if not size > 0:
             break
@@ -43,11 +43,12 @@ def greedy_prior(problem: Problem, patches: Patches) -> PatchPrior:
         current.components = components
         for _ in range(MAX_STEPS):
             derivatives = current.derivatives()
-            step = ascend(partial(likelihood, components), weights, derivatives, current.value, k)
+            step = ascend(partial(likelihood, components), weights, derivatives, current.value, k, TOLERANCE)
             if step is None:
                 break
-            weights, current, gain = step
-            if gain < TOLERANCE:
+            weights, current, gain, promised = step
+            # A step that the quadratic model foresaw this well has landed on the optimum.
+            if min(gain, (gain - promised) ** 2 / promised) < TOLERANCE:
                 break
 
         on = weights > 0
@@ -59,6 +60,7 @@ def greedy_prior(problem: Problem, patches: Patches) -> PatchPrior:
             best_free_energy, best = free_energy, weights[k:] @ shares
 
         # Members share one variance, so their estimated energies are in the order of a' P C P a.
-        strongest = np.argsort(-np.vecdot(fields @ current.explained, fields))[: len(members) // 2]
+        ratio, s = current.ratios(fields.astype(np.float32) if len(fields) > 2 * len(observed) else fields)
+        strongest = np.argsort(-ratio * s)[: len(members) // 2]
         members, fields = members[strongest], fields[strongest]
     return PatchPrior(patches, best)

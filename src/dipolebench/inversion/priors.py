@@ -57,9 +57,9 @@ class VertexPrior(Prior):
         return total
 
     def back_project(self, fields: Array) -> Array:
-        currents = self.lead_field.T @ fields
-        currents *= self.variances[:, None]
-        return currents
+        currents = fields.T @ self.lead_field
+        currents *= self.variances
+        return currents.T
 
     def diagonal(self) -> Array:
         return self.variances

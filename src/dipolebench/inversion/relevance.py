@@ -29,11 +29,14 @@ def ascend(
     derivatives: tuple[Array, Array],
     value: float,
     n_noise: int,
-) -> tuple[Array, Dense, float] | None:
-    """One scoring step from `weights`, whose first `n_noise` stay positive; None if none goes up.
+    tolerance: float,
+) -> tuple[Array, Dense, float, float] | None:
+    """One scoring step from `weights`, whose first `n_noise` stay positive.
 
-    Returns the new weights, their likelihood and the gain in nats. The hyperprior enters through its
-    tangent, which bounds it from below, so that a gain here is a gain in the log posterior.
+    None if it promises less than `tolerance` nats, or does not go up.
+
+    Returns the new weights, their likelihood, the gain in nats and the gain that was promised. The
+    hyperprior enters through its tangent, a lower bound, so a gain here is a gain in the log posterior.
     """
     gradient, information = derivatives
     size = np.sqrt(information.diagonal())
@@ -46,13 +49,16 @@ def ascend(
     correlation.flat[:: len(size) + 1] += RIDGE
     excess = (weights - lowest) * size
     step = (_non_negative(correlation, (gradient - slope) / size + correlation @ excess) - excess) / size
+    promised = float(step @ (gradient - slope - information @ step / 2))
+    if promised < tolerance:
+        return None
     for _ in range(MAX_HALVINGS):
         trial = weights + step
         trial[n_noise:][trial[n_noise:] < PRUNED] = 0
         reached = likelihood(trial)
         gain = reached.value - value - float(slope @ (trial - weights))
         if gain > 0:
-            return trial, reached, gain
+            return trial, reached, gain, promised
         step /= 2
     return None
 
@@ -63,7 +69,7 @@ def _non_negative(matrix: Array, linear: Array) -> Array:
     for pivot in range(len(linear) + MAX_PIVOTS):
         x = np.zeros(len(linear))
         if free.any():
-            x[free] = lapack.dposv(matrix[free][:, free], linear[free])[1]
+            x[free] = lapack.dposv(matrix.compress(free, 0).compress(free, 1).T, linear[free])[1]
         wrong = x < 0
         if pivot < MAX_PIVOTS:  # after that it may be cycling, and only drops
             wrong |= ~free & (matrix @ x < linear)

@@ -15,7 +15,8 @@ L = TypeVar("L", bound=Likelihood)
 FLOOR = np.exp(-2)
 # Nats that the next step must promise. Far below any difference in F that matters.
 TOLERANCE = 1e-3
-LARGEST_STEP = 4.0
+LARGEST_STEP = 50.0
+LARGEST_FALL = 2.0
 MAX_ITERATIONS = 256
 
 
@@ -91,10 +92,10 @@ def _maximise(likelihood: Callable[[Array], L], h: Array) -> tuple[Array, L, flo
         step = np.linalg.solve(curvature, gradient)
         if gradient @ step < TOLERANCE:
             break
-        # The information misjudges a weight on its way to zero; its own gradient then damps it.
-        curvature_damped = curvature + np.diag(np.abs(gradient)) / 2
-        step = np.linalg.solve(curvature_damped, gradient)
         step *= min(1.0, LARGEST_STEP / np.abs(step).max())
+        # The likelihood is nearer quadratic in exp(h) than in h, so the step is taken there.
+        straight = np.log(np.maximum(1 + step, np.exp(-LARGEST_FALL)))
+        step = straight if gradient @ straight > 0 else step
         while gradient @ step > TOLERANCE / 100:
             trial = likelihood(np.exp(h + step))
             reached = trial.value - HYPERPRIOR.cost(h + step).sum()

@@ -48,7 +48,7 @@ def usable_channels(info: mne.Info, forward: mne.Forward, noise_cov: mne.Covaria
 
 
 def live_data(recording: mne.Evoked | mne.BaseEpochs, names: list[str]) -> tuple[Array, list[str]]:
-    """The data (trials, channels, samples) and names of the channels that are not flat; a warning names those."""
+    """The data (trials, channels, samples) and their channels, less flat ones, which a warning names."""
     data = recording.data[None] if isinstance(recording, mne.Evoked) else recording.get_data(copy=False)
     if not len(data):
         raise InputError("every epoch was dropped")

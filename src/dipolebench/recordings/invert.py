@@ -19,7 +19,7 @@ from dipolebench.recordings.window import window
 from dipolebench.reduction import noise
 from dipolebench.reduction.problem import Problem
 from dipolebench.reduction.reduce import reduce_average, reduce_trials
-from dipolebench.reduction.temporal import Timing, band_basis
+from dipolebench.reduction.temporal import Timing, band_basis, signal_band
 from dipolebench.threads import one_thread
 
 if TYPE_CHECKING:
@@ -74,7 +74,8 @@ def invert(
     tmin, tmax
         The time window in seconds. By default all samples.
     band
-        The lowest and highest frequency in Hz. By default all frequencies.
+        The lowest and highest frequency in Hz. By default the ReML schemes use 0 to 48 Hz,
+        widened to any higher frequency at which the average stands out from the noise.
     priors
         For a ReML scheme: a list of labels, source estimates or arrays with one value a location. Each
         joins the method's own prior as a component whose weight the data decide.
@@ -89,6 +90,7 @@ def invert(
         estimate = call_method(method, problem, options, trial_handling)
         basis, predicted = estimate.basis, problem.lead_field @ estimate.currents
         error = problem.mean - (predicted if basis is None else predicted @ basis.T)
+        in_band = band_basis(problem.mean.shape[1], problem.timing)
         currents = estimate.in_time().currents
 
     def per_location(values: Array) -> Array:
@@ -105,7 +107,7 @@ def invert(
     return Inversion(
         source_estimate(head.forward, currents, start, 1 / problem.sfreq),
         estimate.free_energy,
-        float(1 - np.sum(error**2) / np.sum(problem.mean**2)),
+        float(1 - np.sum((error @ in_band) ** 2) / np.sum((problem.mean @ in_band) ** 2)),
         variance if estimate.variance else None,
     )
 
@@ -157,9 +159,11 @@ def _problem(
     model, data = head.reduce(recording)
     times, sfreq = recording.times, float(recording.info["sfreq"])
     samples = window(times, sfreq, tmin, tmax)
-    timing = Timing(sfreq, (0.0, np.inf) if band is None else (float(band[0]), float(band[1])))
     trials = model.projector @ data[:, :, samples]
-    if band is not None:
+    if band is None:
+        timing = Timing(sfreq, signal_band(trials.mean(axis=0), sfreq, recording.info["lowpass"]))
+    else:
+        timing = Timing(sfreq, (float(band[0]), float(band[1])))
         basis = band_basis(trials.shape[2], timing)
         trials = trials @ basis @ basis.T
 

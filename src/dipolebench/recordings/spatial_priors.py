@@ -43,7 +43,7 @@ def _map(prior: Any, forward: mne.Forward) -> Array:
 def _checked(values: Array, number: int, forward: mne.Forward) -> Array:
     if values.shape != (forward["nsource"],):
         raise InputError(
-            f"prior {number} has the shape {values.shape}, not one value for each of {forward['nsource']} locations"
+            f"prior {number} has the shape {values.shape}, but there are {forward['nsource']} locations"
         )
     check_finite(f"prior {number}", values, what="location")
     if values.min() < 0 or not values.any():

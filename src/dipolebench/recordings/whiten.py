@@ -38,7 +38,7 @@ def whitening(
     types = types_of(info, names)
     if noise_cov is None and len(set(types)) > 1:
         raise InputError(
-            f"channels of the types {', '.join(np.unique(types))} can be combined only with a noise covariance; "
+            f"channels of the types {', '.join(np.unique(types))} need a noise covariance to be combined; "
             "get one from mne.compute_covariance(epochs, tmax=0), from an empty-room recording or from "
             "mne.make_ad_hoc_cov(info), or pick one type"
         )
@@ -71,7 +71,7 @@ def _span(scaled: Array, data: Array) -> Array:
     """The directions that the data use, which a regularised or diagonal covariance does not show."""
     n_channels = len(scaled)
     # A few times as many samples as channels settle the rank.
-    samples = np.hstack(data[: -(-8 * n_channels // data.shape[2])])
+    samples = np.hstack(list(data[: -(-8 * n_channels // data.shape[2])]))
     if min(samples.shape) <= LOWEST_RANK:
         return np.eye(n_channels)
     values, vectors = np.linalg.eigh(scaled @ (samples @ samples.T) @ scaled.T)

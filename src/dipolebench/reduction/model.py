@@ -79,6 +79,8 @@ def reduce_head(
     modes = modes * np.sign(modes[np.abs(modes).argmax(axis=0), np.arange(spatial_modes)])
     projector = modes.T @ whitener
     noise_components = np.array([modes[group].T @ modes[group] for group in groups])
+    if len(groups) == 1:
+        noise_components = np.eye(spatial_modes)[None]  # without the rounding error
     return Model(projector, (lead_field.T @ projector.T).T, noise_components, mesh, patch_centres)
 
 

@@ -23,15 +23,16 @@ def draw_courses(
     first, second = np.triu_indices(k, 1)
     for _ in range(MAX_BATCHES):
         frequencies = rng.normal(MEAN_HZ, SD_HZ, (BATCH, k, n_samples))
-        courses = np.sin(2 * np.pi * (frequencies.cumsum(axis=2) / sfreq + rng.random((BATCH, k, 1))))
-        centred = courses - courses.mean(axis=2, keepdims=True)
+        phases = 2 * np.pi * (frequencies.cumsum(axis=2) / sfreq + rng.random((BATCH, k, 1)))
+        centred = np.sin(phases.astype(np.float32))  # several times faster, and enough to accept or reject
+        centred -= centred.mean(axis=2, keepdims=True)
         centred /= np.sqrt(np.vecdot(centred, centred))[..., None]
         r = (centred @ centred.mT)[:, first, second]
         accepted = (r > HIGH_CORRELATION if configuration.correlated else abs(r) < LOW_CORRELATION).all(
             axis=1
         )
         if accepted.any():
-            return courses[accepted.argmax()], frequencies[accepted.argmax()]
+            return np.sin(phases[accepted.argmax()]), frequencies[accepted.argmax()]
     raise InputError(
         f"no set of time courses fits '{configuration.title}' in {n_samples} samples at {sfreq:g} Hz; "
         "choose an epoch nearer the paper's 0.8 s, or leave out this configuration"
