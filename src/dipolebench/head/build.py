@@ -14,7 +14,7 @@ from dipolebench.head.forward import forward_in, place_template, read_bem
 from dipolebench.head.head import Head
 from dipolebench.head.placement import Placement
 from dipolebench.head.settings import MEG_SYSTEMS, SPACINGS, HeadSettings
-from dipolebench.head.sources import sources_of
+from dipolebench.head.sources import drawing_positions, mesh_of, sources_of
 
 
 def build_head(settings: HeadSettings) -> Head:
@@ -70,16 +70,12 @@ def head_of(forward: mne.Forward, info: mne.Info, *, on_template: bool) -> Head:
     types = np.array([mne.channel_type(info, info["ch_names"].index(name)) for name in names])
     lead_field = signal_projector(info.get("projs", []), names, types) @ sources.gain[rows, :, 0]
     is_left = np.arange(lead_field.shape[1]) < len(spaces[0]["vertno"])
-    inflated = sources.mesh.positions_mm
-    if on_template:
-        sides = zip(template.HEMISPHERES, spaces, strict=True)
-        inflated = np.vstack([template.surface("infl", side)[0][space["vertno"]] for side, space in sides])
-    return Head(lead_field, np.array(names), types, sources.mesh, inflated, is_left)
+    return Head(lead_field, np.array(names), types, sources.mesh, drawing_positions(forward), is_left)
 
 
 def _read_forward(path: str) -> mne.Forward:
     forward = read_with(mne.read_forward_solution, path, "a forward model")
-    if forward["src"].kind != "surface" or not len(sources_of(forward).mesh.triangles):
+    if forward["src"].kind != "surface" or not len(mesh_of(forward).triangles):
         raise InputError(
             f"{path} has no triangulated surface, on which the study places patches and finds peaks; "
             "make it from mne.setup_source_space with oct or ico spacing"

@@ -14,10 +14,10 @@ EDGE_MARGIN = 1.05
 
 
 def signal_modes(problem: Problem) -> Array:
-    """Orthonormal courses (samples, modes) of the whitened mean, strongest first; at least one.
+    """Orthonormal courses (samples, modes) of the whitened mean, strongest first; none for pure noise.
 
-    A mode is kept while its energy exceeds the Marchenko-Pastur edge of the weaker ones, so the level of
-    the noise comes from the data themselves.
+    A mode is kept while its energy exceeds the Marchenko-Pastur edge. The level of the noise is that of
+    the weaker modes, and at most what the noise covariance gives if all its power lies in the band.
     """
     band = band_basis(problem.mean.shape[1], problem.timing)
     spectrum = problem.whitener @ (problem.mean @ band)
@@ -26,15 +26,21 @@ def signal_modes(problem: Problem) -> Array:
     energies = np.maximum(energies[::-1][: min(u, m)], NOISE_FLOOR * energies[-1])
     k = np.arange(len(energies))
     level = np.cumsum(energies[::-1])[::-1] / ((u - k) * (m - k))
+    level = np.minimum(level, max(len(band) / m, NOISE_FLOOR * energies[0]))
     above = energies > EDGE_MARGIN * level * (np.sqrt(u - k) + np.sqrt(m - k)) ** 2
-    count = np.clip(above.argmin(), 1, problem.timing.max_modes)
+    count = min(np.append(above, False).argmin(), problem.timing.max_modes)
     return band @ vectors[:, ::-1][:, :count]
 
 
 def temporal_basis(problem: Problem, modes: str) -> Array:
-    """The `signal_modes`, the problem's own ("reduced") or every frequency of its "band"."""
+    """The `signal_modes`, the problem's own ("reduced") or every frequency of its "band".
+
+    Where no mode rises above the noise, "signal" is "reduced".
+    """
     if modes not in MODES:
         raise InputError(unknown("modes", modes, MODES))
     if modes == "band":
         return band_basis(problem.mean.shape[1], problem.timing)
-    return signal_modes(problem) if modes == "signal" else problem.temporal_modes
+    if modes == "signal" and (signal := signal_modes(problem)).size:
+        return signal
+    return problem.temporal_modes

@@ -6,6 +6,7 @@ from mne import inverse_sparse
 from dipolebench.bridge.recording import recording_of
 from dipolebench.errors import InputError
 from dipolebench.inversion.estimate import Estimate
+from dipolebench.inversion.subspace import signal_modes
 from dipolebench.reduction.problem import Problem
 
 
@@ -22,6 +23,9 @@ def gamma_map(
     """MNE's noise variance is `alpha` times that of the noise plus `model_error` times that of the data."""
     if not (alpha > 0 and model_error >= 0):
         raise InputError(f"alpha ({alpha}) must be positive and model_error ({model_error}) not negative")
+    nothing = Estimate(np.zeros((problem.lead_field.shape[1], 1)), basis=problem.temporal_modes[:, :1])
+    if not signal_modes(problem).size:
+        return nothing
     with recording_of(problem, depth=depth, modes=modes) as recording:
         evoked = recording.evoked
         try:
@@ -39,5 +43,5 @@ def gamma_map(
         except Exception as error:  # MNE has no class of its own for an empty solution
             if "No active dipoles" not in str(error):
                 raise
-            return recording.estimate(np.zeros((1, 1)))
+            return nothing
         return recording.estimate(stc.data, stc.vertices[0])

@@ -3,14 +3,14 @@
 import numpy as np
 
 from dipolebench.inversion.estimate import Estimate
-from dipolebench.inversion.subspace import signal_modes
+from dipolebench.inversion.subspace import temporal_basis
 from dipolebench.reduction.problem import Problem
 
 MAX_SOURCES = 12
 
 
 def sbl(problem: Problem, *, model_error: float = 0.05) -> Estimate:
-    basis = signal_modes(problem)
+    basis = temporal_basis(problem, "signal")
     data, gain = problem.whitener @ (problem.mean @ basis), problem.whitener @ problem.lead_field
     (u, p), power = data.shape, np.einsum("uv,uv->v", gain, gain)
     log_vertices = np.log(len(power))
