@@ -65,7 +65,8 @@ class RecordedModes(ModeAnalysis):
 
     def __repr__(self) -> str:
         return (
-            f"<{len(self.modes)} modes in {self.n_samples} samples, the commonest in {self.frequencies[0]:.0%}; "
+            f"<{len(self.modes)} modes in {self.n_samples} samples, "
+            f"the commonest in {self.frequencies[0]:.0%}; "
             f"the chains differ by {self.disagreement:.2f}{'' if self.converged else ', TOO MUCH'}>"
         )
 
