@@ -20,7 +20,7 @@ from dipolebench.head.sources import drawing_positions, mesh_of, sources_of
 def build_head(settings: HeadSettings) -> Head:
     with mne.use_log_level("error"):
         forward, info = build_forward(settings)
-        return head_of(forward, info, on_template=not settings.forward)
+        return head_of(forward, info)
 
 
 def build_forward(settings: HeadSettings) -> tuple[mne.Forward, mne.Info]:
@@ -62,7 +62,7 @@ def head_size(settings: HeadSettings) -> tuple[int, int]:
         return len(good_channels(info)), SPACINGS[settings.spacing]
 
 
-def head_of(forward: mne.Forward, info: mne.Info, *, on_template: bool) -> Head:
+def head_of(forward: mne.Forward, info: mne.Info) -> Head:
     """Keep the good channels, apply the projectors and the average reference, and fix the orientations."""
     sources, spaces = sources_of(forward), forward["src"]
     names = good_channels(info)

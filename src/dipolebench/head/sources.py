@@ -8,6 +8,7 @@ from mne.io.constants import FIFF
 from mne.transforms import apply_trans
 
 from dipolebench.arrays import Array
+from dipolebench.head import template
 from dipolebench.head.mesh import Mesh
 
 
@@ -32,10 +33,24 @@ def sources_of(forward: mne.Forward, *, free: bool = False) -> Sources:
             gain = np.einsum("cvx,vax->cva", gain, _surface_axes(spaces, free=free), optimize=False)
         elif not free:
             gain = gain[:, :, 2:]
+    return Sources(gain, mesh_of(forward))
+
+
+def mesh_of(forward: mne.Forward) -> Mesh:
     positions = forward["source_rr"]
     if forward["coord_frame"] == FIFF.FIFFV_COORD_HEAD:
         positions = apply_trans(mne.transforms.invert_transform(forward["mri_head_t"]), positions)
-    return Sources(gain, Mesh(1000 * positions, _triangles(spaces)))
+    return Mesh(1000 * positions, _triangles(forward["src"]))
+
+
+def drawing_positions(forward: mne.Forward) -> Array:
+    """Where pictures put each location, in mm: on the inflated surface if the cortex is the template's."""
+    spaces = forward["src"]
+    if spaces.kind == "surface" and spaces[0].get("subject_his_id") == template.SUBJECT:
+        inflated = [template.surface("infl", side)[0] for side in template.HEMISPHERES]
+        if all(space["vertno"].max() < len(inflated[0]) for space in spaces):
+            return np.vstack([side[space["vertno"]] for side, space in zip(inflated, spaces, strict=True)])
+    return mesh_of(forward).positions_mm
 
 
 def _surface_axes(spaces: mne.SourceSpaces, *, free: bool) -> Array:

@@ -25,7 +25,7 @@ class Entry:
         try:
             return registry.load(self.function)
         except Exception as error:
-            raise InputError(f"method {self.name!r} cannot be loaded: {_cause(error)}") from error
+            raise InputError(f"method {self.name!r} cannot be loaded: {cause(error)}") from error
 
     @cached_property
     def told_n_sources(self) -> bool:
@@ -38,10 +38,11 @@ class Entry:
         try:
             return run_method(self.method, problem, options, self.trial_handling)
         except (Exception, SystemExit) as error:
-            raise InputError(f"method {self.name!r} failed on {where}: {_cause(error)}") from error
+            raise InputError(f"method {self.name!r} failed on {where}: {cause(error)}") from error
 
 
-def _cause(error: BaseException) -> str:
+def cause(error: BaseException) -> str:
+    """One line on what a method raised, with the last place in its own code."""
     if isinstance(error, InputError):
         return str(error)
     frames = traceback.extract_tb(error.__traceback__)

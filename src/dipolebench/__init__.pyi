@@ -1,0 +1,14 @@
+from .contract import check_method as check_method
+from .data_sets import rebuild as rebuild
+from .errors import InputError as InputError
+from .figures.estimate import draw_estimate as draw_estimate
+from .from_arrays import invert_arrays as invert_arrays
+from .head.forward import template_forward as template_forward
+from .inversion.estimate import Estimate as Estimate
+from .recordings.invert import compare as compare
+from .recordings.invert import invert as invert
+from .recordings.modes import sample_modes as sample_modes
+from .recordings.prepared import prepare as prepare
+from .recordings.read import read_recording as read_recording
+from .reduction.problem import Problem as Problem
+from .sparse.sampling import ChainsDisagreeError as ChainsDisagreeError

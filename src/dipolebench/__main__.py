@@ -1,0 +1,5 @@
+import sys
+
+from dipolebench.cli import main
+
+sys.exit(main())

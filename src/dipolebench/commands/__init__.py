@@ -1,0 +1,1 @@
+"""What each subcommand of `dipolebench` does, given its parsed arguments."""

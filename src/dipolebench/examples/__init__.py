@@ -1,0 +1,1 @@
+"""Methods to copy and change. `dipolebench init` puts `ridge.py` in a new folder."""

@@ -1,0 +1,50 @@
+"""Read one condition of a FIF recording."""
+
+import warnings
+from pathlib import Path
+
+import mne
+
+from dipolebench.errors import InputError, unknown
+from dipolebench.files import read_with
+
+
+def read_recording(
+    path: str | Path, condition: str | None = None, *, baseline: bool = True
+) -> mne.Evoked | mne.BaseEpochs:
+    """The average or the epochs called `condition`, which a file with only one need not name.
+
+    With `baseline`, data that start before time 0 and were never corrected lose their mean up to then.
+    """
+    with mne.use_log_level("error"), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "This filename")
+        kind = read_with(mne.what, path, "a recording")
+        if kind == "evoked":
+            averages = read_with(mne.read_evokeds, path, "averages")
+            averages = [average for average in averages if average.kind == "average"]
+            recording = averages[_choose(path, [average.comment for average in averages], condition)]
+        elif kind == "epochs":
+            epochs = read_with(mne.read_epochs, path, "epochs")
+            code = list(epochs.event_id.values())[_choose(path, list(epochs.event_id), condition)]
+            recording = epochs[epochs.events[:, 2] == code]
+        else:
+            found = "not a FIF file that MNE can read" if kind == "unknown" else f"a {kind} file"
+            raise InputError(f"{path} is {found}; give averages (-ave.fif) or epochs (-epo.fif)")
+        if baseline and recording.baseline is None and recording.times[0] < 0:
+            recording.apply_baseline((None, min(0, recording.times[-1])))
+    return recording
+
+
+def _choose(path: str | Path, names: list[str], condition: str | None) -> int:
+    listed = ", ".join(map(repr, names))
+    if condition is None:
+        if len(names) != 1:
+            raise InputError(f"{path} has {len(names)} conditions; name one of: {listed}")
+        return 0
+    if names.count(condition) > 1:
+        raise InputError(
+            f"{path} has several conditions called {condition!r}; save the one you mean by itself"
+        )
+    if condition not in names:
+        raise InputError(f"{path}: {unknown('condition', condition, names)} (It has {listed}.)")
+    return names.index(condition)
