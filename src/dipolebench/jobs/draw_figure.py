@@ -13,7 +13,13 @@ from dipolebench.report.tables import read_table
 
 def run(job: Job) -> None:
     module = importlib.import_module(f"dipolebench.figures.{job.settings['module']}")
-    inputs = {role: _load(role, job.input(role)) for role in job.inputs if role != "stamp"}
+    inputs = {
+        role: [_load(role, path) for path in paths]
+        if role in job.settings["lists"]
+        else _load(role, paths[0])
+        for role, paths in job.inputs.items()
+        if role != "stamp"
+    }
     save_figure(module.draw(**inputs, **job.settings["options"]), job.outputs)
 
 

@@ -5,29 +5,42 @@ job calls `jobs.stored_section.save_section`.
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
+from dipolebench.config.model import Config
+from dipolebench.inversion.registry import PAPER_METHODS
 from dipolebench.plan.step import Rule, Step
 from dipolebench.plan.study import StudyPlan
 from dipolebench.sources import PACKAGE
 
+TABLES = ("t_tests", "model_selection", "means", "example_sai")
+COMPARE_METHODS = Rule("compare_methods", tuple(f"statistics/{name}.csv" for name in TABLES), local=True)
+INVERT_EXAMPLE = Rule("invert_example", ("work/examples/{method}.{key}.npz",))
 DRAW_FIGURE = Rule("draw_figure", ("figures/{figure}.png", "figures/{figure}.pdf"), local=True)
 WRITE_REPORT = Rule("write_report", ("report.html",), local=True)
 WRITE_CLAIMS = Rule("write_claims", ("claims.csv",), local=True)
 
+# The paper's example, in its Figure 6. A grid without it shows its first configuration and nearest SNRs.
+EXAMPLE_CONFIGURATION, EXAMPLE_SNRS = "two_asym_low", (0, -20)
+# A change to the grid leaves a claim's meaning alone, and a change to one of these does not.
+PAPER_SETTINGS = ("head", "trials", "trial_handling", "samples", "sfreq", "spatial_modes", "temporal_modes")
 
-def figure_step(name: str, needs: Mapping[str, Step], module: str | None = None, **options: Any) -> Step:
+
+def figure_step(
+    name: str, needs: Mapping[str, Step | Sequence[Step]], module: str | None = None, **options: Any
+) -> Step:
     """Make `figures/NAME.png` and `.pdf` with `draw(**needs, **options)` of `figures/MODULE.py`.
 
-    `draw` gets the first output of each need: a cube for `.nc`, rows for `.csv`, a `Head` for the role
-    `head`, and otherwise a `Stored`.
+    `draw` gets the first output of a step, or all outputs of a list of steps: a cube for `.nc`, rows for
+    `.csv`, a `Head` for the role `head`, and otherwise a `Stored`.
     """
-    module = module or name
+    module, lists = module or name, [role for role, need in needs.items() if not isinstance(need, Step)]
     return Step(
         DRAW_FIGURE,
         {"figure": name},
-        {"module": module, "options": options},
-        {role: [step] for role, step in needs.items()},
+        {"module": module, "options": options, "lists": lists},
+        {role: [need] if isinstance(need, Step) else need for role, need in needs.items()},
         code=[PACKAGE / "figures" / f"{module}.py"],
         memory_mb=800,
     )
@@ -40,8 +53,71 @@ def section_rule(job: str) -> Rule:
 
 def study_section(study: StudyPlan) -> Step:
     """The step that writes the study's part of the report, and needs all else that the study shows."""
-    figures = [figure_step("locations", {"head": study.head, "locations": study.locations})]
-    return Step(section_rule("describe_study"), needs={"scores": [study.scores], "figures": figures})
+    config, scores = study.config, {"scores": [study.scores]}
+    example = _example(config)
+    paper = Config.model_validate({}).model_dump(include=set(PAPER_SETTINGS))
+    ours = config.model_dump(include=set(PAPER_SETTINGS))
+    changed = [key for key in PAPER_SETTINGS if ours[key] != paper[key]]
+    changed += [
+        f"the method {method.name}"
+        for method in config.methods
+        if method.name in PAPER_METHODS
+        and (method.function != method.name or method.options or method.trial_handling)
+    ]
+    needs = scores | {
+        "statistics": [Step(COMPARE_METHODS, {}, example, scores)],
+        "claims": [Step(section_rule("judge_claims"), needs=scores)],
+        "figures": _study_figures(study, example),
+    }
+    return Step(section_rule("describe_study"), {}, {"example": example, "changed": changed}, needs)
+
+
+def _example(config: Config) -> dict[str, Any]:
+    names = config.configurations
+    snrs = [min(config.snr_db, key=lambda snr: abs(snr - wanted)) for wanted in EXAMPLE_SNRS]
+    return {
+        "configuration": EXAMPLE_CONFIGURATION if EXAMPLE_CONFIGURATION in names else names[0],
+        "snr_db": list(dict.fromkeys(snrs)),
+    }
+
+
+def _example_inversions(study: StudyPlan, example: Mapping[str, Any]) -> list[Step]:
+    """For each method, the inversion of the example condition, cut down to the first location."""
+    data = [study.simulations[example["configuration"], snr] for snr in example["snr_db"]]
+    return [
+        replace(
+            step,
+            rule=INVERT_EXAMPLE,
+            wildcards={"method": step.wildcards["method"]},
+            settings={**step.settings, **example},
+            needs={**step.needs, "data": data},
+        )
+        for step in study.inversions
+        if data[0] in step.needs["data"]
+    ]
+
+
+def _study_figures(study: StudyPlan, example: Mapping[str, Any]) -> list[Step]:
+    """In the order of the report. Each has a caption in `report/study.py`."""
+    cube, head = {"cube": study.scores}, {"head": study.head}
+    examples = _example_inversions(study, example)
+    return [
+        *(figure_step(f"{score}_heatmaps", cube, "heatmaps", score=score) for score in ("sai", "tai")),
+        *(
+            figure_step(f"{score}_against_snr", cube, "against_snr", score=score)
+            for score in ("sai", "tai", "recall")
+        ),
+        figure_step("priors_and_correlation", cube),
+        figure_step("free_energy", cube),
+        figure_step("reconstructions", {**head, "examples": examples}),
+        figure_step("ppv_curves", {"examples": examples}),
+        figure_step("r2_curves", cube, configuration=example["configuration"]),
+        figure_step("patches", head),
+        figure_step("locations", {**head, "locations": study.locations}),
+        figure_step(
+            "courses", {}, **study.config.model_dump(include={"configurations", "seed", "samples", "sfreq"})
+        ),
+    ]
 
 
 def report_steps(sections: Sequence[Step]) -> list[Step]:

@@ -60,9 +60,9 @@ def mean_rows(scores: Scores) -> Iterator[Row]:
             )
 
 
-def t_test_rows(scores: Scores) -> Iterator[Row]:
+def t_test_rows(scores: Scores, accuracies: Sequence[str] = ACCURACIES) -> Iterator[Row]:
     """Paired by location, at the paper's search size."""
-    for score in ACCURACIES:
+    for score in accuracies:
         values = dict(zip(scores.methods, scores.at(score), strict=True))
         places = [(name, name, snr) for name in scores.configurations for snr in scores.snrs]
         for a, b in itertools.combinations(scores.methods, 2):

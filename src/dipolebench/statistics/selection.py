@@ -9,7 +9,7 @@ variational posterior of r is Beta(a, b), and g_i is the probability that data s
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 from dipolebench.arrays import Array
 from dipolebench.statistics.scores import defined_mean
@@ -58,6 +58,8 @@ def _assignments(factors: Array, a: float, b: float) -> Array:
 
 def _posterior(factors: Array, weight: float) -> tuple[float, float]:
     """Solve for a directly: repeating the updates takes thousands of steps when the evidence is weak."""
+    from scipy import optimize  # slow to import, and most figures select no model
+
     total = 2 + weight * len(factors)
     a = optimize.brentq(
         lambda a: 1 + weight * _assignments(factors, a, total - a).sum() - a, 0.5, total - 0.5
@@ -66,7 +68,7 @@ def _posterior(factors: Array, weight: float) -> tuple[float, float]:
 
 
 def _design_effect(assignments: Array) -> float:
-    """The variance of a sum over whole locations, over that of a sum over independent data sets; at least 1."""
+    """The variance of the sum, estimated from whole locations over that from single data sets; 1 or more."""
     deviations = assignments - defined_mean(assignments.ravel())
     independent = np.nansum(deviations**2)
     if len(assignments) == 1 or independent < 1e-12:

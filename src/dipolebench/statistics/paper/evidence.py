@@ -17,7 +17,7 @@ def _versus(s: Scores, a: str, b: str, where: Names, snrs: Snrs) -> tuple[str, A
 
 
 def _agreement(s: Scores) -> Array:
-    """At each location, how often the scheme of a pair with more free energy has the higher SAI; ties are half."""
+    """At each location, how often free energy and SAI order a pair of schemes alike; a tie counts half."""
     signs = [
         np.sign(s.log_bayes_factors(a, b, ALL, SNRS))
         * np.sign(s.data_sets("sai", a, ALL, SNRS) - s.data_sets("sai", b, ALL, SNRS))

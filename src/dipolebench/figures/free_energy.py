@@ -1,0 +1,42 @@
+"""Which method of each pair the free energy favours, in each condition."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from dipolebench.figures.mosaic import draw_mosaic
+from dipolebench.figures.style import method_labels, new_figure, say_missing
+from dipolebench.statistics.comparisons import selection_rows
+from dipolebench.statistics.scores import Scores
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+
+def draw(cube: "xr.Dataset") -> Figure:
+    scores, labels = Scores(cube), method_labels(cube)
+    posteriors = {
+        (row["method_a"], row["method_b"], row["configuration"], row["snr_db"]): row["expected_posterior"]
+        for row in selection_rows(scores)
+    }
+    pairs = list(dict.fromkeys(place[:2] for place in posteriors))
+    if not pairs:
+        figure = new_figure(0.8, width=4.5)
+        say_missing(figure.add_subplot(), "No two methods have free energies of the same data.")
+        return figure
+    blocks = [
+        [[posteriors.get((*pair, name, snr), np.nan) for snr in scores.snrs] for pair in pairs]
+        for name in scores.configurations
+    ]
+    return draw_mosaic(
+        np.array([blocks]),
+        [""],
+        scores.configurations,
+        scores.snrs,
+        y_ticks={i: f"{labels[a]} / {labels[b]}" for i, (a, b) in enumerate(pairs)},
+        y_label="",
+        block_inches=0.2 + 0.14 * len(pairs),
+        colours="PuOr",
+        colour_label="Expected posterior of the pair's first method",
+    )

@@ -1,0 +1,35 @@
+"""The paper's Figure 8: the variance explained from within each search size."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from dipolebench.figures.curves import graded_legend, method_panels
+from dipolebench.figures.panels import score_limits
+from dipolebench.figures.style import method_labels, say_missing
+from dipolebench.report.labels import decibels
+from dipolebench.statistics.scores import Scores, defined_mean
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+TICKS_MM = (3, 5, 10, 20, 30)
+
+
+def draw(cube: "xr.Dataset", configuration: str) -> Figure:
+    scores = Scores(cube)
+    values = scores.values["tai"][:, scores.configurations.index(configuration)].swapaxes(2, 3)
+    figure, panels = method_panels(list(method_labels(cube).values()), "Search size (mm)", "R²")
+    colours = graded_legend(figure, "SNR", [decibels(snr) for snr in scores.snrs])
+    limits = score_limits(values)
+    for axes, curves in zip(panels, defined_mean(values), strict=True):
+        if np.isnan(curves).all():
+            say_missing(axes, "not defined with\none temporal mode")
+            continue
+        for curve, colour in zip(curves, colours, strict=True):
+            axes.plot(scores.sizes_mm, curve, color=colour, marker="o", markersize=2)
+        axes.set(xscale="log", ylim=limits)
+        axes.set_xticks(TICKS_MM, map(str, TICKS_MM))
+        axes.minorticks_off()
+    return figure
