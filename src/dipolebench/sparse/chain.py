@@ -1,8 +1,8 @@
 """One chain of modes: each posterior sample starts MM, and the local minimum it reaches is recorded."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -25,6 +25,10 @@ SURVEY_STEPS = 20
 VARIANCES_A_STEP = 256
 
 Progress = Callable[[int], object]
+
+
+class Archive(Protocol):
+    def __getitem__(self, name: str, /) -> Any: ...
 
 
 class Catalogue:
@@ -86,7 +90,7 @@ class Chain:
         }
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Any]) -> "Chain":
+    def from_arrays(cls, arrays: Archive) -> "Chain":
         """The inverse of `to_arrays`. It takes what `np.load` returns."""
         cuts = np.cumsum(arrays["mode_sizes"])[:-1]
         supports, amplitudes = (np.split(arrays[name], cuts) for name in ("mode_supports", "mode_amplitudes"))

@@ -25,12 +25,18 @@ class ChainsDisagreeError(RuntimeError):
         super().__init__(partial)
         self.partial = partial
 
-    def __str__(self) -> str:
+    @property
+    def finding(self) -> str:
         return (
             f"after {self.partial.n_samples} samples, the chains still differ by "
             f"{self.partial.disagreement:.2f} in a support frequency (allowed: {self.partial.tolerance:g}), "
-            "so the frequencies are not reliable. Raise max_samples, or raise the penalty to get fewer "
-            "sources. This error's `partial` holds the result so far."
+            "so the frequencies are not reliable"
+        )
+
+    def __str__(self) -> str:
+        return (
+            f"{self.finding}. Raise max_samples, or raise the penalty to get fewer sources. "
+            "This error's `partial` holds the result so far."
         )
 
 

@@ -115,9 +115,13 @@ def irmxne(
             SETTLED,
         )
     norms = block_norms(x)
-    residual = problem.residual(support, x)
-    objective = float(np.vdot(residual, residual) / 2 + problem.lam * np.sqrt(norms).sum())
-    return Solution(support[norms > 0], x[norms > 0], objective, gap)
+    return Solution(support[norms > 0], x[norms > 0], objective_at(problem, support, x), gap)
+
+
+def objective_at(problem: Problem, support: Array, amplitudes: Array) -> float:
+    """irMxNE's objective F, where X is zero outside `support`."""
+    residual = problem.residual(support, amplitudes)
+    return float(np.vdot(residual, residual) / 2 + problem.lam * np.sqrt(block_norms(amplitudes)).sum())
 
 
 def _normal_equations(problem: Problem, locations: Array) -> tuple[Array, Array, float]:

@@ -10,6 +10,7 @@ from dipolebench.sparse.problem import Problem
 
 # lam / lam_max in each example.
 PENALTIES = {"ex1": 0.2, "ex1raw": 0.2, "ex2": 0.5}
+N_LOCATIONS = 20
 TRUE_SUPPORT = (4, 14)
 
 
@@ -27,12 +28,12 @@ def toy_problem(name: str = "ex1", *, seed: int = 0, noise: float = 0.2) -> tupl
     if name == "ex2":
         gain = np.tile(rng.multivariate_normal(np.zeros(10), 0.95**lags, size=10), 2)
     else:
-        covariance = np.zeros((20, 20))
+        covariance = np.zeros((N_LOCATIONS, N_LOCATIONS))
         covariance[:10, :10], covariance[10:, 10:] = 0.5**lags, 0.95**lags
-        gain = rng.multivariate_normal(np.zeros(20), covariance, size=10)
+        gain = rng.multivariate_normal(np.zeros(N_LOCATIONS), covariance, size=10)
     if name != "ex1raw":
         gain /= np.linalg.norm(gain, axis=0)
-    truth = np.zeros(20)
+    truth = np.zeros(N_LOCATIONS)
     truth[list(TRUE_SUPPORT)] = 1
     signal = gain @ truth
     problem = Problem(gain, (signal + noise * np.abs(signal).max() * rng.randn(10))[:, None], lam=1)

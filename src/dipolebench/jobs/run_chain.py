@@ -1,0 +1,13 @@
+"""Run one chain of modes."""
+
+from dipolebench.jobs.job import Job
+from dipolebench.jobs.store import save
+from dipolebench.jobs.stored_cases import load_case
+from dipolebench.sparse.chain import run_chain
+
+
+def run(job: Job) -> None:
+    settings = job.settings
+    problem = load_case(job.input("cases"), settings["sensors"]).problem
+    chain = run_chain(problem, settings["length"], seed=settings["seed"], number=settings["number"])
+    save(job.output, chain.to_arrays().items())

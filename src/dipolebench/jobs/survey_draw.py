@@ -1,0 +1,16 @@
+"""Simulate one draw of the noise, and measure it with each set of sensors."""
+
+from dipolebench.jobs.job import Job
+from dipolebench.jobs.store import save
+from dipolebench.jobs.stored_head import load_head
+from dipolebench.simulation.streams import stream
+from dipolebench.uncertainty.simulation import simulate
+from dipolebench.uncertainty.surveys import survey_case
+
+
+def run(job: Job) -> None:
+    seed, draw = job.settings["seed"], job.settings["draw"]
+    simulation = simulate(load_head(job.input("head")), job.settings["snr_db"], seed, draw)
+    chain_seed = int(stream(seed, "uncertainty chains", draw).integers(2**32))
+    rows = [survey_case(case, simulation.true_locations, chain_seed) for case in simulation.cases.values()]
+    save(job.output, [("names", list(rows[0])), ("values", [list(row.values()) for row in rows])])

@@ -1,0 +1,111 @@
+"""The report's section on the ambiguity of sparse solutions."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from dipolebench.arrays import Array
+from dipolebench.report.labels import number
+from dipolebench.report.section import Block, Section, heading, made_from, paragraph, picture, table
+from dipolebench.uncertainty.sensors import TITLES
+
+MODES_LISTED = 3
+COLUMNS = (
+    *("Sensors", "Samples", "Chains differ by", "Modes", "Effective modes", "Commonest mode"),
+    *("Objective, best less uniform", "Sources on the right"),
+)
+INTRODUCTION = (
+    "irMxNE finds one local minimum of its objective. Here it is started from many posterior samples, and "
+    "each distinct set of sources that it reaches is a mode. The effective number of modes, 1 over the sum "
+    "of the squared frequencies, is 1 for an unambiguous solution. A frequency is the size of a mode's basin "
+    "under the posterior, not the probability that its sources are real."
+)
+PENALTIES = (
+    "Ten measurements of 20 locations; columns 11 to 20 are strongly correlated. Triangles mark the two true "
+    "sources, and white is exactly zero. Below, the objective rises between any two of its minima."
+)
+MODES = (
+    "True sources are orange. Modes and their co-activation are sparse, while the mean and correlation of "
+    "the same posterior are dense. In the mirrored example, columns 11 to 20 repeat 1 to 10."
+)
+DRAWS = (
+    "A line is one draw of the noise, with two short chains for each set of sensors. In the last two panels, "
+    "points above zero favour sampled starts."
+)
+STARTS = "Each sample of the posterior starts one run of irMxNE. Lower is better."
+NETWORK = (
+    "Dots are locations that are active in at least 1% of samples. In the circles, the commonest of them "
+    "have their MRI coordinates in mm, with the left hemisphere on the left and the front at the top. A line's "
+    "width is how often its two ends are active together. Rivals for one source have no line between them."
+)
+
+
+def place(position_mm: Array) -> str:
+    return f"({', '.join(number(value, '.0f') for value in position_mm)})"
+
+
+def uncertainty_section(
+    cubes: Sequence[xr.Dataset], pictures: Mapping[str, Path], settings: Mapping[str, Any]
+) -> Section:
+    """`cubes` has the modes of each data set and set of sensors."""
+    summary = [paragraph(INTRODUCTION)]
+    body = [
+        heading("The 1-D example"),
+        picture(pictures["example_penalties"], "l1 against l1/2", PENALTIES),
+        picture(pictures["example_modes"], "Modes of the 1-D example", MODES),
+    ]
+    for name in dict.fromkeys(cube.attrs["data_set"] for cube in cubes):
+        own = [cube for cube in cubes if cube.attrs["data_set"] == name]
+        simulated = "true_location" in own[0]
+        title = "A superficial and a deep source, simulated" if simulated else f"The recording {name}"
+        counts = (f"{float(c['effective_modes']):.1f} ({TITLES[c.attrs['sensors']]})" for c in own)
+        summary.append(paragraph(f"{title}: the effective number of modes is {', '.join(counts)}."))
+        body += [
+            heading(title),
+            table(COLUMNS, map(_row, own)),
+            _mode_table(own),
+            picture(
+                pictures[f"modes_network-{name}"],
+                "Support frequency and source network",
+                NETWORK + simulated * " Blue marks the true sources.",
+            ),
+            picture(pictures[f"modes_starts-{name}"], "Sampled starts against the uniform start", STARTS),
+        ]
+        if simulated:
+            body.append(picture(pictures["modes_draws"], "The same over draws of the noise", DRAWS))
+    return Section(
+        "Ambiguity of sparse solutions",
+        summary,
+        body,
+        made_from(cubes[0].attrs) | {"Settings": dict(settings)},
+    )
+
+
+def _row(cube: xr.Dataset) -> list[str]:
+    best, uniform = cube["solution_objective"].sel(solution=["best", "uniform"]).values
+    frequency = cube["support_frequency"].values
+    return [
+        TITLES[cube.attrs["sensors"]],
+        f"{cube['visit'].size:,}",
+        f"{float(cube['disagreement']):.2f}",
+        f"{cube.sizes['mode']:,}",
+        f"{float(cube['effective_modes']):.1f}",
+        f"{float(cube['frequency'][0]):.0%}",
+        number(best - uniform, ".1f"),
+        f"{frequency[~cube['is_left'].values].sum():.1f} of {frequency.sum():.1f}",
+    ]
+
+
+def _mode_table(cubes: Sequence[xr.Dataset]) -> Block:
+    rows = []
+    for cube in cubes:
+        positions = cube["position_mm"].values[cube["active"].values]
+        for support, frequency in zip(
+            cube["support"].values[:MODES_LISTED], cube["frequency"].values, strict=False
+        ):
+            places = ", ".join(map(place, positions[np.flatnonzero(support)]))
+            rows.append([TITLES[cube.attrs["sensors"]], f"{frequency:.0%}", places or "none"])
+    return table(("Sensors", "Frequency", "Sources, in mm"), rows, "The commonest modes")
