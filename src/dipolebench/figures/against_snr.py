@@ -2,28 +2,25 @@
 
 import itertools
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from dipolebench.figures.panels import configuration_title, plot_means, score_limits, snr_axis
-from dipolebench.figures.style import PAGE_WIDTH, method_labels, method_legend, method_styles, new_figure
+from dipolebench.figures.style import PAGE_WIDTH, method_legend, method_styles, new_figure
 from dipolebench.report.labels import SCORE_TITLES
 from dipolebench.statistics.comparisons import t_test_rows
 from dipolebench.statistics.scores import SEARCH_SIZE_MM, Scores, defined_mean
-
-if TYPE_CHECKING:
-    import xarray as xr
 
 COLUMNS = 4
 MOST_PAIRS = 15  # all those of the paper's six methods
 CURVE_INCHES, PAIR_INCHES = 1.35, 0.1
 
 
-def draw(cube: "xr.Dataset", score: str) -> Figure:
-    scores, labels = Scores(cube), method_labels(cube)
+def draw(scores: Scores, score: str) -> Figure:
+    labels = scores.labels
     values, styles = scores.at(score), method_styles(labels)
     pairs = _pairs(scores, score)
     names = [f"{labels[a]} / {labels[b]}" for a, b in pairs]

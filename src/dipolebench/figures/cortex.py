@@ -17,6 +17,7 @@ VIEWS = {
     "right medial": ((False,), (0, -1, 0), (0, 0, 1)),
     "right lateral": ((False,), (0, 1, 0), (0, 0, 1)),
     "dorsal": ((True, False), (1, 0, 0), (0, 1, 0)),
+    "posterior": ((True, False), (1, 0, 0), (0, 0, 1)),
     "ventral": ((True, False), (-1, 0, 0), (0, 1, 0)),
 }
 SIDE_VIEWS = ("left lateral", "left medial", "right medial", "right lateral")

@@ -5,6 +5,7 @@ import seaborn as sns
 from matplotlib.figure import Figure
 
 from dipolebench.figures.style import new_figure
+from dipolebench.report.labels import number
 from dipolebench.simulation.configurations import CONFIGURATIONS
 from dipolebench.simulation.courses import MEAN_HZ, SD_HZ, draw_courses
 from dipolebench.simulation.streams import stream
@@ -30,19 +31,23 @@ def draw(configurations: list[str], seed: int, samples: int, sfreq: float) -> Fi
             lines.plot(np.arange(samples) / sfreq, course, color=colour, linestyle=dashes, label=label)
         lines.set(xlabel="Time (s)", ylabel="Amplitude", yticks=(-1, 0, 1), xmargin=0)
         lines.set_title(kind.title, loc="left")
-        lines.legend(
-            loc="lower right", bbox_to_anchor=(1, 1), ncols=3, borderpad=0, borderaxespad=0.3, columnspacing=1
-        )
         bins = (MEAN_HZ + SD_HZ * np.linspace(-4, 4, 21)).tolist()
         sns.histplot(x=frequencies.ravel(), bins=bins, color="0.5", linewidth=0.3, ax=histogram)
         histogram.set(xlabel="Frequency (Hz)", ylabel="Samples")
+        if kind.n_sources == 1:
+            matrix.set_axis_off()
+            continue
+        lines.legend(
+            loc="lower right", bbox_to_anchor=(1, 1), ncols=3, borderpad=0, borderaxespad=0.3, columnspacing=1
+        )
+        r = np.corrcoef(courses)
         sns.heatmap(
-            np.atleast_2d(np.corrcoef(courses)),
+            r,
             vmin=-1,
             vmax=1,
             cmap="RdBu_r",
-            annot=True,
-            fmt="z.2f",
+            annot=np.vectorize(number)(r, ".2f"),
+            fmt="",
             annot_kws={"size": 6},
             cbar=False,
             square=True,

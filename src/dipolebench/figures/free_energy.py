@@ -1,21 +1,16 @@
 """Which method of each pair the free energy favours, in each condition."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from matplotlib.figure import Figure
 
 from dipolebench.figures.mosaic import draw_mosaic
-from dipolebench.figures.style import method_labels, new_figure, say_missing
+from dipolebench.figures.style import new_figure, say_missing
 from dipolebench.statistics.comparisons import selection_rows
 from dipolebench.statistics.scores import Scores
 
-if TYPE_CHECKING:
-    import xarray as xr
 
-
-def draw(cube: "xr.Dataset") -> Figure:
-    scores, labels = Scores(cube), method_labels(cube)
+def draw(scores: Scores) -> Figure:
+    labels = scores.labels
     posteriors = {
         (row["method_a"], row["method_b"], row["configuration"], row["snr_db"]): row["expected_posterior"]
         for row in selection_rows(scores)

@@ -1,23 +1,17 @@
 """The paper's Figure 9: a score by SNR and search size, for each method and configuration."""
 
-from typing import TYPE_CHECKING
-
 from matplotlib.figure import Figure
 
 from dipolebench.figures.mosaic import draw_mosaic
-from dipolebench.figures.style import SCORE_COLOURS, method_labels
+from dipolebench.figures.style import SCORE_COLOURS
 from dipolebench.report.labels import SCORE_TITLES
 from dipolebench.statistics.scores import Scores, defined_mean
 
-if TYPE_CHECKING:
-    import xarray as xr
 
-
-def draw(cube: "xr.Dataset", score: str) -> Figure:
-    scores = Scores(cube)
+def draw(scores: Scores, score: str) -> Figure:
     return draw_mosaic(
         defined_mean(scores.values[score], axis=3).swapaxes(2, 3),
-        list(method_labels(cube).values()),
+        list(scores.labels.values()),
         scores.configurations,
         scores.snrs,
         y_ticks={i: f"{scores.sizes_mm[i]:.0f}" for i in range(0, len(scores.sizes_mm), 3)},

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import seaborn as sns
 from matplotlib.collections import PatchCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
@@ -15,7 +14,7 @@ from dipolebench.figures.style import MISSING_COLOUR, PAGE_WIDTH, new_figure
 from dipolebench.report.labels import TOLD_MARK, TOLD_NOTE
 from dipolebench.simulation.configurations import CONFIGURATIONS
 
-# Cells of the mosaic between two blocks, in an SNR's cells of WIDEN each.
+# An SNR takes this many cells of the mosaic, and the gap between two blocks takes one.
 WIDEN = 2
 MISSING: dict[str, Any] = {
     "facecolor": MISSING_COLOUR,
@@ -53,17 +52,9 @@ def draw_mosaic(
     axes = figure.add_subplot()
     backs = [Rectangle((left, top), width, height) for top in tops for left in lefts]
     axes.add_collection(PatchCollection(backs, zorder=0, **MISSING))
-    sns.heatmap(
-        mosaic,
-        vmin=0,
-        vmax=1,
-        cmap=colours,
-        cbar=False,
-        xticklabels=False,
-        yticklabels=False,
-        rasterized=True,
-        ax=axes,
-    )
+    scale = axes.pcolormesh(mosaic, vmin=0, vmax=1, cmap=colours, rasterized=True)
+    axes.invert_yaxis()
+    axes.spines[:].set_visible(False)
     positions, texts = snr_ticks(snrs, WIDEN * (np.arange(len(snrs)) + 0.5), 3 if n_columns > 4 else 5)
     axes.set_xticks(np.add.outer(lefts, positions).ravel(), texts * n_columns)
     axes.set_yticks(np.add.outer(tops + 0.5, list(y_ticks)).ravel(), list(y_ticks.values()) * n_rows)
@@ -83,7 +74,6 @@ def draw_mosaic(
             title, (mosaic.shape[1], top + height / 2), (4, 0), textcoords="offset points", va="center"
         )
 
-    scale = axes.collections[-1]
     extend = "min" if np.nanmin(blocks, initial=0) < 0 else "neither"
     shrink = min(1.0, 3.0 / inches)
     figure.colorbar(

@@ -1,6 +1,6 @@
 """The paper's Figure 11: bilateral against unilateral priors, and EBB by the correlation of its sources."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -9,9 +9,6 @@ from dipolebench.figures.panels import configuration_title, plot_means, snr_axis
 from dipolebench.figures.style import method_styles, new_figure, say_missing
 from dipolebench.statistics.comparisons import Row, t_test_rows
 from dipolebench.statistics.scores import SEARCH_SIZE_MM, NotRun, Scores
-
-if TYPE_CHECKING:
-    import xarray as xr
 
 MARK_HEIGHT = -0.08
 
@@ -41,8 +38,8 @@ PANELS = (
 )
 
 
-def draw(cube: "xr.Dataset") -> Figure:
-    scores, figure = Scores(cube), new_figure(4.2)
+def draw(scores: Scores) -> Figure:
+    figure = new_figure(4.2)
     spans = ((0, slice(1, 3)), (0, slice(3, 5)), (1, slice(0, 2)), (1, slice(2, 4)), (1, slice(4, 6)))
     grid = figure.add_gridspec(2, 6)
     significant = [row for row in t_test_rows(scores, ["sai"]) if row["significant"]]

@@ -1,26 +1,20 @@
 """The paper's Figure 8: the variance explained from within each search size."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from matplotlib.figure import Figure
 
 from dipolebench.figures.curves import graded_legend, method_panels
 from dipolebench.figures.panels import score_limits
-from dipolebench.figures.style import method_labels, say_missing
+from dipolebench.figures.style import say_missing
 from dipolebench.report.labels import decibels
 from dipolebench.statistics.scores import Scores, defined_mean
-
-if TYPE_CHECKING:
-    import xarray as xr
 
 TICKS_MM = (3, 5, 10, 20, 30)
 
 
-def draw(cube: "xr.Dataset", configuration: str) -> Figure:
-    scores = Scores(cube)
+def draw(scores: Scores, configuration: str) -> Figure:
     values = scores.values["tai"][:, scores.configurations.index(configuration)].swapaxes(2, 3)
-    figure, panels = method_panels(list(method_labels(cube).values()), "Search size (mm)", "R²")
+    figure, panels = method_panels(list(scores.labels.values()), "Search size (mm)", "R²")
     colours = graded_legend(figure, "SNR", [decibels(snr) for snr in scores.snrs])
     limits = score_limits(values)
     for axes, curves in zip(panels, defined_mean(values), strict=True):

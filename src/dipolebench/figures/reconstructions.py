@@ -10,8 +10,8 @@ from dipolebench.figures.style import new_figure, plain
 from dipolebench.head.head import Head
 from dipolebench.jobs.store import Stored
 from dipolebench.report.labels import TOLD_MARK, TOLD_NOTE, decibels
-from dipolebench.scoring.peaks import PEAK_THRESHOLD
 
+SHOWN = 0.1  # of the largest amplitude
 # In inches. The panels are placed by hand, as a layout engine takes seconds for so many.
 LEFT, TOP, BOTTOM, PANEL_WIDTH, PANEL_HEIGHT, BLOCK_GAP = 0.9, 0.35, 0.45, 1.55, 0.95, 0.1
 
@@ -41,7 +41,7 @@ def draw(head: Head, examples: list[Stored]) -> Figure:
                 x = LEFT + i * block + column * PANEL_WIDTH
                 axes = figure.add_axes(tuple(per_inch * (x, y, PANEL_WIDTH, PANEL_HEIGHT)))
                 scale = draw_cortex(
-                    axes, cortex, view, power / (power.max() or 1), limits=(PEAK_THRESHOLD, 1)
+                    axes, cortex, view, np.sqrt(power / (power.max() or 1)), limits=(SHOWN, 1)
                 )
                 mark_vertices(axes, cortex, view, sources, s=110, linewidths=0.7)
                 if not row:
@@ -55,7 +55,9 @@ def draw(head: Head, examples: list[Stored]) -> Figure:
                         transform=inches,
                     )
     bar = figure.add_axes(tuple(per_inch * ((LEFT + width) / 2 - 1.1, BOTTOM + 0.04, 2.2, 0.07)))
-    figure.colorbar(scale, bar, orientation="horizontal", label="Power, as a share of each image's maximum")
+    figure.colorbar(
+        scale, bar, orientation="horizontal", label="Amplitude, as a share of each image's maximum"
+    )
     if any(str(example["label"]).endswith(TOLD_MARK) for example in examples):
         figure.text(0.05, 0.04, TOLD_NOTE, va="bottom", transform=inches)
     return figure

@@ -1,14 +1,13 @@
 """Write the study's statistics as tidy tables."""
 
-from dipolebench.cube.format import read_cube
 from dipolebench.jobs.job import Job
+from dipolebench.jobs.stored_scores import load_scores
 from dipolebench.report.tables import write_table
 from dipolebench.statistics import comparisons, example
-from dipolebench.statistics.scores import Scores
 
 
 def run(job: Job) -> None:
-    scores = Scores(read_cube(job.input("scores")))
+    scores = load_scores(job.input("scores"))
     tests, selection, means, example_sai = job.outputs
     write_table(tests, comparisons.TEST_COLUMNS, comparisons.t_test_rows(scores))
     write_table(selection, comparisons.SELECTION_COLUMNS, comparisons.selection_rows(scores))

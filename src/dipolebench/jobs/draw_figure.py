@@ -8,6 +8,7 @@ from dipolebench.figures.style import save_figure
 from dipolebench.jobs.job import Job
 from dipolebench.jobs.store import Stored
 from dipolebench.jobs.stored_head import load_head
+from dipolebench.jobs.stored_scores import load_scores
 from dipolebench.report.tables import read_table
 
 
@@ -30,4 +31,6 @@ def _load(role: str, path: Path) -> Any:
         return read_cube(path)
     if path.suffix == ".csv":
         return read_table(path)
+    if role == "scores":
+        return load_scores(path)
     return load_head(path) if role == "head" else Stored(path)

@@ -14,6 +14,7 @@ from dipolebench.plan.step import Rule, Step
 from dipolebench.plan.study import StudyPlan
 from dipolebench.sources import PACKAGE
 
+UNPACK_SCORES = Rule("unpack_scores", ("work/report/scores.{key}.npz",), local=True)
 TABLES = ("t_tests", "model_selection", "means", "example_sai")
 COMPARE_METHODS = Rule("compare_methods", tuple(f"statistics/{name}.csv" for name in TABLES), local=True)
 INVERT_EXAMPLE = Rule("invert_example", ("work/examples/{method}.{key}.npz",))
@@ -33,7 +34,7 @@ def figure_step(
     """Make `figures/NAME.png` and `.pdf` with `draw(**needs, **options)` of `figures/MODULE.py`.
 
     `draw` gets the first output of a step, or all outputs of a list of steps: a cube for `.nc`, rows for
-    `.csv`, a `Head` for the role `head`, and otherwise a `Stored`.
+    `.csv`, a `Head` for the role `head`, `Scores` for the role `scores`, and otherwise a `Stored`.
     """
     module, lists = module or name, [role for role, need in needs.items() if not isinstance(need, Step)]
     return Step(
@@ -53,7 +54,8 @@ def section_rule(job: str) -> Rule:
 
 def study_section(study: StudyPlan) -> Step:
     """The step that writes the study's part of the report, and needs all else that the study shows."""
-    config, scores = study.config, {"scores": [study.scores]}
+    unpacked = Step(UNPACK_SCORES, needs={"cube": [study.scores]})
+    config, scores = study.config, {"scores": [unpacked]}
     example = _example(config)
     paper = Config.model_validate({}).model_dump(include=set(PAPER_SETTINGS))
     ours = config.model_dump(include=set(PAPER_SETTINGS))
@@ -67,7 +69,7 @@ def study_section(study: StudyPlan) -> Step:
     needs = scores | {
         "statistics": [Step(COMPARE_METHODS, {}, example, scores)],
         "claims": [Step(section_rule("judge_claims"), needs=scores)],
-        "figures": _study_figures(study, example),
+        "figures": _study_figures(study, unpacked, example),
     }
     return Step(section_rule("describe_study"), {}, {"example": example, "changed": changed}, needs)
 
@@ -97,9 +99,9 @@ def _example_inversions(study: StudyPlan, example: Mapping[str, Any]) -> list[St
     ]
 
 
-def _study_figures(study: StudyPlan, example: Mapping[str, Any]) -> list[Step]:
+def _study_figures(study: StudyPlan, scores: Step, example: Mapping[str, Any]) -> list[Step]:
     """In the order of the report. Each has a caption in `report/study.py`."""
-    cube, head = {"cube": study.scores}, {"head": study.head}
+    cube, head = {"scores": scores}, {"head": study.head}
     examples = _example_inversions(study, example)
     return [
         *(figure_step(f"{score}_heatmaps", cube, "heatmaps", score=score) for score in ("sai", "tai")),

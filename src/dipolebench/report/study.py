@@ -21,11 +21,11 @@ AGAINST_SNR = (
 CAPTIONS = {
     "sai_heatmaps": (
         "Spatial accuracy (the paper's Figure 9B)",
-        "SAI is 1 when every peak of the image lies within the search size of a true source, and 0 when none does.",
+        "SAI is 1 when every peak of the image lies within the search size of a true source.",
     ),
     "tai_heatmaps": (
         "Temporal accuracy (Figure 9C)",
-        "TAI is the variance of the data that the currents within the search size explain. It can be negative. "
+        "TAI is the variance of the data that currents within the search size explain. It can be negative. "
         "With one temporal mode it is not defined; means are over the locations where it is.",
     ),
     "sai_against_snr": ("SAI against SNR (Figure 10A)", AGAINST_SNR),
@@ -44,7 +44,8 @@ CAPTIONS = {
     ),
     "free_energy": (
         "Free energy",
-        "Random-effects model selection over locations. Purple favours the first method of a pair, orange the second.",
+        "Random-effects model selection over locations. "
+        "Purple favours the first method of a pair, orange the second.",
     ),
     "reconstructions": (
         "Example reconstructions (Figure 6)",
@@ -81,17 +82,18 @@ def summary(scores: Scores, changed: Sequence[str]) -> list[Block]:
         for name in scores.configurations
     ]
     notes = [
-        f"Each cell names the method with the highest mean of SAI (no false sources) and recall (no missed ones) "
-        f"within {SEARCH_SIZE_MM:g} mm, over {n_locations} location{'s' * (n_locations > 1)}. "
+        "Each cell names the method with the highest mean of SAI (no false sources) and recall "
+        f"(no missed ones) within {SEARCH_SIZE_MM:g} mm, over {n_locations} location{'s' * (n_locations > 1)}. "
         f"Where that mean is under {GOOD:g}, no method is good. "
         "Methods that are level with it are not significantly behind. "
-        "The SNR is that of a single trial. The head model is exact and the noise is white, which favours sharp methods."
+        "The SNR is that of a single trial. "
+        "The head model is exact and the noise is white, which favours sharp methods."
     ]
     if any(scores.told.values()):
         notes.append(f"{TOLD_NOTE}: such a method leads a cell only if all were told.")
     if changed:
         notes.append(
-            f"These settings are not the paper's, which bears on every verdict: {', '.join(changed)}."
+            f"These settings are not the paper's, so read the verdicts with care: {', '.join(changed)}."
         )
     return [
         heading("Which method to use"),

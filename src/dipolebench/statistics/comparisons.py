@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from dipolebench.arrays import Array
-from dipolebench.statistics.groups import ASYMMETRIC, HIGH, LOW, ONE, SYMMETRIC, THREE, TWO, both
+from dipolebench.statistics.groups import ASYMMETRIC, HIGH, LOW, SYMMETRIC, THREE, TWO, both
 from dipolebench.statistics.scores import ACCURACIES, NotRun, Scores, defined_mean
 from dipolebench.statistics.selection import Selection, select_model
 from dipolebench.statistics.student import ALPHA, bonferroni, effect_size, t_test
@@ -40,10 +40,10 @@ POOLS = {
     "two_sym": SYMMETRIC,
 }
 # Pairs of configurations, or of pools, that are compared for each method.
-CONTRASTS = {
+CONTRASTS: dict[str, list[tuple[str, str]]] = {
     "correlation": [*zip(HIGH, LOW, strict=True), ("two_high", "two_low")],
     "symmetry": [("two_sym", "two_asym")],
-    "sources": [("two", *ONE), ("three", "two_asym")],
+    "sources": [("two", "single"), ("three", "two_asym")],
 }
 SELECTION_POOLS = ("low", "high", "asym_high")
 

@@ -4,17 +4,13 @@ All SNRs of a configuration share their sources, and all configurations share th
 at one location are therefore not independent, and only locations are.
 """
 
-import json
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
 
 import numpy as np
 
 from dipolebench.arrays import Array
 from dipolebench.report.labels import decibels, method_label
-
-if TYPE_CHECKING:
-    import xarray as xr
 
 ACCURACIES = ("sai", "tai", "recall")
 SEARCH_SIZE_MM = 14.0  # of the paper's tests; the nearest on the grid is 13.9
@@ -24,17 +20,22 @@ class NotRun(LookupError):
     """The cube lacks what was asked for."""
 
 
+class Cube(Protocol):
+    """The arrays of `scores.nc` by name: an xarray data set, or any store of them."""
+
+    def __getitem__(self, name: str) -> Any: ...
+
+
 class Scores:
-    def __init__(self, cube: "xr.Dataset") -> None:
-        self.methods: list[str] = cube["method"].values.tolist()
-        self.configurations: list[str] = cube["configuration"].values.tolist()
-        self.snrs: list[float] = cube["snr_db"].values.tolist()
-        self.sizes_mm: Array = cube["search_size_mm"].values
-        self.told = dict(zip(self.methods, cube["told_n_sources"].values.astype(bool).tolist(), strict=True))
+    def __init__(self, cube: Cube, settings: Mapping[str, Any] | None = None) -> None:
+        self.methods: list[str] = np.asarray(cube["method"]).tolist()
+        self.configurations: list[str] = np.asarray(cube["configuration"]).tolist()
+        self.snrs: list[float] = np.asarray(cube["snr_db"]).tolist()
+        self.sizes_mm: Array = np.asarray(cube["search_size_mm"])
+        self.told = dict(zip(self.methods, np.asarray(cube["told_n_sources"], bool).tolist(), strict=True))
         self.labels = {name: method_label(name, told) for name, told in self.told.items()}
-        order = ("method", "configuration", "snr_db", "location", ...)
-        self.values = {name: cube[name].transpose(*order).values for name in (*ACCURACIES, "free_energy")}
-        self.settings: dict[str, Any] = json.loads(cube.attrs.get("settings", "{}"))
+        self.values = {name: np.asarray(cube[name]) for name in (*ACCURACIES, "free_energy")}
+        self.settings = settings or {}
 
     def at(self, score: str, size_mm: float = SEARCH_SIZE_MM) -> Array:
         """(methods, configurations, SNRs, locations), at the nearest search size if the score has one."""

@@ -13,7 +13,8 @@ UNILATERAL = {ARD: "ard_uni", GS: "gs_uni"}
 MESH_MM = 5.0  # the mean distance between vertices
 MINUS = "\N{MINUS SIGN}"
 
-Names, Snrs = Sequence[str], Sequence[float]
+Names = Sequence[str]
+Snrs = Sequence[float]
 
 
 def sai(s: Scores, method: str, where: Names, snrs: Snrs = SNRS, size_mm: float = SEARCH_SIZE_MM) -> Array:
