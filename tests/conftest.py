@@ -23,3 +23,38 @@ def shared():
     if "DIPOLEBENCH_SHARED" not in os.environ:
         pytest.skip("set DIPOLEBENCH_SHARED to the folder with reference/ and data/")
     return Path(os.environ["DIPOLEBENCH_SHARED"])
+
+
+@pytest.fixture(scope="session")
+def paper_head():
+    from dipolebench.head.build import build_head
+    from dipolebench.head.settings import HeadSettings
+
+    return build_head(HeadSettings(meg="ctf275"))
+
+
+@pytest.fixture(scope="session")
+def paper_simulator(paper_head):
+    from dipolebench.config.model import Config
+    from dipolebench.head.patches import spread_centres
+    from dipolebench.reduction.model import model_of
+    from dipolebench.simulation.data_set import Simulator
+    from dipolebench.simulation.locations import choose_locations
+
+    centres = spread_centres(paper_head.mesh)
+    locations = choose_locations(paper_head, centres, 50, seed=0)
+    return Simulator.from_settings(
+        paper_head, model_of(paper_head), centres, locations, Config().model_dump()
+    )
+
+
+@pytest.fixture(scope="session")
+def small_forward():
+    """Free-orientation MEG and EEG on 516 vertices, with its info."""
+    import mne
+
+    from dipolebench.head.build import build_forward
+    from dipolebench.head.settings import HeadSettings
+
+    with mne.use_log_level("error"):
+        return build_forward(HeadSettings(meg="neuromag306", eeg="biosemi32", spacing="oct4"))

@@ -14,7 +14,7 @@ from dipolebench.head.forward import forward_in, place_template, read_bem
 from dipolebench.head.head import Head
 from dipolebench.head.placement import Placement
 from dipolebench.head.settings import MEG_SYSTEMS, SPACINGS, HeadSettings
-from dipolebench.head.sources import drawing_positions, mesh_of, sources_of
+from dipolebench.head.sources import drawing_positions, sources_of
 
 
 def build_head(settings: HeadSettings) -> Head:
@@ -75,10 +75,10 @@ def head_of(forward: mne.Forward, info: mne.Info) -> Head:
 
 def _read_forward(path: str) -> mne.Forward:
     forward = read_with(mne.read_forward_solution, path, "a forward model")
-    if forward["src"].kind != "surface" or not len(mesh_of(forward).triangles):
+    if forward["src"].kind != "surface":
         raise InputError(
-            f"{path} has no triangulated surface, on which the study places patches and finds peaks; "
-            "make it from mne.setup_source_space with oct or ico spacing"
+            f"{path} has no surface source space, on which the study places patches and finds peaks; "
+            "make it from mne.setup_source_space"
         )
     return forward
 

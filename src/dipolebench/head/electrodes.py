@@ -23,6 +23,8 @@ FIDUCIALS = {
 MIN_ELECTRODES = 8
 # No electrode on a head is further from the best sphere, as a share of its radius.
 ROUNDNESS = 0.5
+# Nor is one this many times further from the middle of the cap than is typical.
+STRAY = 5
 
 
 def read_montage(source: str) -> mne.channels.DigMontage:
@@ -38,8 +40,10 @@ def read_montage(source: str) -> mne.channels.DigMontage:
     points = np.array(list(montage.get_positions()["ch_pos"].values()))
     centre, radius = fit_sphere(points)
     off = np.abs(np.linalg.norm(points - centre, axis=1) / radius - 1)
-    if not off.max() <= ROUNDNESS or np.linalg.matrix_rank(points - points.mean(axis=0)) < 3:
-        worst = montage.ch_names[np.linalg.norm(points - np.median(points, axis=0), axis=1).argmax()]
+    spread = np.linalg.norm(points - np.median(points, axis=0), axis=1)
+    stray = spread.max() > STRAY * np.median(spread)  # one such point would drag the sphere along
+    if stray or not off.max() <= ROUNDNESS or np.linalg.matrix_rank(points - points.mean(axis=0)) < 3:
+        worst = montage.ch_names[spread.argmax()]
         raise InputError(f"{source}: the positions do not lie on a head; check {worst} and the units")
     return montage
 

@@ -47,7 +47,7 @@ def spread_centres(mesh: Mesh, per_hemisphere: int = PER_HEMISPHERE) -> Array:
     if not len(mesh.triangles):
         raise InputError(
             "patch methods (ard_*, gs_*) need a triangulated cortical surface, and this source space "
-            "has none; use a surface source space with oct or ico spacing, or a method such as ebb_z"
+            "has none; use a surface source space, or a method such as ebb_z"
         )
     is_left = left_hemisphere(mesh)
     left, right = np.flatnonzero(is_left), np.flatnonzero(~is_left)

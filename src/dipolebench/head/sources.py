@@ -1,6 +1,7 @@
 """The sources of an MNE forward model as plain arrays."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import mne
 import numpy as np
@@ -68,13 +69,24 @@ def _surface_axes(spaces: mne.SourceSpaces, *, free: bool) -> Array:
     return np.concatenate([np.linalg.svd(normals[:, None])[2][:, 1:], normals[:, None]], axis=1)
 
 
+def _coarse_triangles(space: dict[str, Any]) -> Array:
+    """For a source space that lists none: wherever the territories of three vertices in use meet."""
+    from scipy.sparse.csgraph import dijkstra
+
+    edges = mne.surface.mesh_dist(space["tris"], space["rr"])
+    nearest = dijkstra(edges, indices=space["vertno"], min_only=True, return_predecessors=True)[2]
+    corners = nearest[space["tris"]]
+    return corners[(corners != np.roll(corners, 1, axis=1)).all(axis=1) & (corners >= 0).all(axis=1)]
+
+
 def _triangles(spaces: mne.SourceSpaces) -> Array:
     """Those whose corners are all in use, numbered by location."""
     parts, offset = [np.zeros((0, 3), int)], 0
     for space in spaces if spaces.kind == "surface" else ():
         index = np.full(space["np"], -1)
         index[space["vertno"]] = offset + np.arange(len(space["vertno"]))
-        corners = index[space["tris"] if space["use_tris"] is None else space["use_tris"]]
+        listed = space["use_tris"] is not None and space["use_tris"].size
+        corners = index[space["use_tris"] if listed else _coarse_triangles(space)]
         parts.append(corners[(corners >= 0).all(axis=1)])
         offset += len(space["vertno"])
     return np.vstack(parts)

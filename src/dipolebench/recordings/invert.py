@@ -160,10 +160,11 @@ def _problem(
     times, sfreq = recording.times, float(recording.info["sfreq"])
     samples = window(times, sfreq, tmin, tmax)
     trials = model.projector @ data[:, :, samples]
+    # No taper: it would drop the time courses at the ends of a window that the user chose for its signal.
     if band is None:
-        timing = Timing(sfreq, signal_band(trials.mean(axis=0), sfreq, recording.info["lowpass"]))
+        timing = Timing(sfreq, signal_band(trials.mean(axis=0), sfreq, recording.info["lowpass"]), taper=False)
     else:
-        timing = Timing(sfreq, (float(band[0]), float(band[1])))
+        timing = Timing(sfreq, (float(band[0]), float(band[1])), taper=False)
         basis = band_basis(trials.shape[2], timing)
         trials = trials @ basis @ basis.T
 

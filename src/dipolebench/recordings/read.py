@@ -1,5 +1,6 @@
 """Read one condition of a FIF recording."""
 
+import contextlib
 import warnings
 from pathlib import Path
 
@@ -18,21 +19,22 @@ def read_recording(
     """
     with mne.use_log_level("error"), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "This filename")
-        kind = read_with(mne.what, path, "a recording")
-        if kind == "evoked":
-            averages = read_with(mne.read_evokeds, path, "averages")
-            averages = [average for average in averages if average.kind == "average"]
-            recording = averages[_choose(path, [average.comment for average in averages], condition)]
-        elif kind == "epochs":
-            epochs = read_with(mne.read_epochs, path, "epochs")
-            code = list(epochs.event_id.values())[_choose(path, list(epochs.event_id), condition)]
-            recording = epochs[epochs.events[:, 2] == code]
+        found = read_with(_read, path, "averages (-ave.fif) or epochs (-epo.fif)")
+        if isinstance(found, list):
+            recording = found[_choose(path, [average.comment for average in found], condition)]
         else:
-            found = "not a FIF file that MNE can read" if kind == "unknown" else f"a {kind} file"
-            raise InputError(f"{path} is {found}; give averages (-ave.fif) or epochs (-epo.fif)")
+            code = list(found.event_id.values())[_choose(path, list(found.event_id), condition)]
+            recording = found[found.events[:, 2] == code]
         if baseline and recording.baseline is None and recording.times[0] < 0:
             recording.apply_baseline((None, min(0, recording.times[-1])))
     return recording
+
+
+def _read(path: Path) -> list[mne.Evoked] | mne.BaseEpochs:
+    with contextlib.suppress(ValueError):  # what MNE raises for a FIF file without averages
+        if averages := [evoked for evoked in mne.read_evokeds(path) if evoked.kind == "average"]:
+            return averages
+    return mne.read_epochs(path)
 
 
 def _choose(path: str | Path, names: list[str], condition: str | None) -> int:
