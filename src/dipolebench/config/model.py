@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from dipolebench.config.base import NAMES, Number, Section, Snrs, Whole, in_order, one_of
 from dipolebench.config.head import HeadSection
 from dipolebench.config.methods import Methods, TrialHandling
+from dipolebench.config.uncertainty import UncertaintySection
 from dipolebench.inversion.registry import PAPER_METHODS
 from dipolebench.simulation.configurations import CONFIGURATIONS
 
@@ -61,3 +62,7 @@ class Config(Section):
         None, description="How many spatial modes to keep; null lets the paper's threshold decide."
     )
     temporal_modes: Whole = Field(16, ge=1, description="The most temporal modes to keep.")
+    uncertainty: UncertaintySection = Field(
+        {},  # type: ignore[assignment]
+        description="The `uncertainty` target: the modes of sparse solutions, simulated and recorded.",
+    )

@@ -74,7 +74,7 @@ class UncertaintySection(Section):
         10, ge=1, le=1000, description="Draws of the M/EEG simulation on which claims are judged."
     )
     snr_db: Number = Field(
-        -5, ge=-40, le=40, description="The signal-to-noise ratio of the simulated average."
+        0, ge=-40, le=40, description="The signal-to-noise ratio of the simulated average."
     )
     spacing: Annotated[str, one_of("spacing", SPACINGS)] = Field(
         "oct6", description="The template's grid, for the simulation and for recordings without `forward`."

@@ -5,6 +5,7 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from dipolebench.arrays import Array
 from dipolebench.figures.style import new_figure
 
 COLOUR, TRUE_COLOUR = "#0072b2", "#d55e00"
@@ -47,8 +48,9 @@ def draw(example: xr.Dataset) -> Figure:
         panels["h"].step(
             run["sample"], run["visit"] + 1, where="mid", color=colour, label=label, linewidth=0.7
         )
-    panels["h"].set(title="Mobility of the samplers", xlabel="Step", ylabel="Rank of the mode", yscale="log")
-    panels["h"].set_ylim(top=3 * float(example["visit"].max() + 1))
+    panels["h"].set(title="Mobility of the samplers", xlabel="Step", ylabel="Rank of the mode")
+    panels["h"].set_ylim(top=1.25 * float(example["visit"].max() + 1))
+    panels["h"].locator_params(axis="y", integer=True)
     panels["h"].legend(loc="upper center", ncols=2, fontsize=6)
     return figure
 
@@ -62,7 +64,7 @@ def _modes(axes: Axes, run: xr.Dataset, colours: list[str], title: str) -> None:
     axes.grid(axis="y", color="0.92")
 
 
-def _matrix(figure: Figure, axes: Axes, values: np.ndarray, title: str, colours: str, low: float) -> None:
+def _matrix(figure: Figure, axes: Axes, values: Array, title: str, colours: str, low: float) -> None:
     edges = np.arange(len(values) + 1) + 0.5
     mesh = axes.pcolormesh(edges, edges, values, cmap=colours, vmin=low, vmax=np.nanmax(abs(values)))
     axes.set(title=title, yticks=TICKS, ylabel="Location")

@@ -1,30 +1,30 @@
 """Over draws of the simulated noise: ambiguity, and what sampled starts gain."""
 
-import numpy as np
 import xarray as xr
 from matplotlib.figure import Figure
 
 from dipolebench.figures.style import new_figure
 from dipolebench.uncertainty.sensors import TITLES
 
-# Draws are set side by side, since many have the same value.
-SPREAD = 0.18
+COLOUR = "#0072b2"
 
 
 def draw(draws: xr.Dataset) -> Figure:
-    figure = new_figure(2.1)
-    panels = {
-        "Effective number of modes": draws["effective_modes"],
-        "Objective: uniform start less best mode": draws["uniform_objective"] - draws["best_objective"],
-        "Distance in mm: uniform start less best mode": draws["uniform_distance_mm"]
-        - draws["best_distance_mm"],
-    }
-    places = np.arange(draws.sizes["sensors"])
-    x = places[:, None] + np.linspace(-SPREAD, SPREAD, draws.sizes["draw"] + 2)[1:-1]
-    for i, (axes, (title, values)) in enumerate(zip(figure.subplots(1, 3), panels.items(), strict=True)):
-        axes.axhline(0 if i else 1, color="0.5", linewidth=0.6)
-        axes.plot(x, values.values.T, color="0.85", linewidth=0.5)
-        axes.plot(x, values.values.T, "o", color="#0072b2")
-        axes.set_xticks(places, [TITLES[name].replace(" + ", "\n+ ") for name in draws["sensors"].values])
-        axes.set_title(title)
+    figure = new_figure(2.2)
+    spread, *panels = figure.subplots(1, 3)
+    labels = [TITLES[name].replace(" + ", "\n+ ") for name in draws["sensors"].values]
+    spread.plot(labels, draws["spread_mm"].values.T, "o-", color=COLOUR, linewidth=0.4, alpha=0.7)
+    spread.set(title="Ambiguity", ylabel="Spread of the modes (mm)", ylim=(0, None))
+    meg = draws.sel(sensors="meg306")
+    gain = meg["best_objective"] - meg["uniform_objective"]
+    panels[0].axhline(0, color="0.5", linewidth=0.6)
+    panels[0].plot(meg["draw"], gain, "o", color=COLOUR)
+    panels[0].set(title="Objective, 306 MEG", ylabel="Lowest sampled mode less uniform start")
+    panels[1].plot(meg["draw"], meg["best_distance_mm"], "o", color=COLOUR, label="Lowest sampled mode")
+    panels[1].plot(meg["draw"], meg["uniform_distance_mm"], "+", color="#d55e00", ms=7, label="Uniform start")
+    panels[1].set(title="Distance from the true sources, 306 MEG", ylabel="mm")
+    figure.legend(loc="outside lower right", ncols=2)
+    for axes in panels:
+        axes.set_xlabel("Draw")
+        axes.locator_params(axis="x", integer=True)
     return figure

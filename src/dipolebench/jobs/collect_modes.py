@@ -12,7 +12,7 @@ from dipolebench.sparse.modes import ModeAnalysis
 from dipolebench.sparse.sampling import ChainsDisagreeError, sample_until_agreement
 from dipolebench.uncertainty.case import Case
 from dipolebench.uncertainty.cube import modes_cube
-from dipolebench.uncertainty.simulation import distance_mm
+from dipolebench.uncertainty.distance import distance_mm
 
 
 def run(job: Job) -> None:

@@ -6,14 +6,15 @@ from dipolebench.config.model import Config
 from dipolebench.plan.report import study_section
 from dipolebench.plan.step import Step
 from dipolebench.plan.study import StudyPlan
+from dipolebench.plan.uncertainty import uncertainty_section
 
-DEFAULT_TARGETS = ("study",)
+DEFAULT_TARGETS = ("study", "uncertainty")
 
 
 def sections(config: Config) -> dict[str, Step]:
     """For each target, the step that writes its section of the report and needs all its other results."""
     study = StudyPlan(config)
-    return {"study": study_section(study)}
+    return {"study": study_section(study), "uncertainty": uncertainty_section(config)}
 
 
 def named_targets(asked: Collection[str], names: Collection[str]) -> set[str]:

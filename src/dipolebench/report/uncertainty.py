@@ -14,32 +14,32 @@ from dipolebench.uncertainty.sensors import TITLES
 
 MODES_LISTED = 3
 COLUMNS = (
-    *("Sensors", "Samples", "Chains differ by", "Modes", "Effective modes", "Commonest mode"),
+    *("Sensors", "Samples", "Chains differ by", "Modes", "Spread, mm", "Commonest mode"),
     *("Objective, best less uniform", "Sources on the right"),
 )
 INTRODUCTION = (
     "irMxNE finds one local minimum of its objective. Here it is started from many posterior samples, and "
-    "each distinct set of sources that it reaches is a mode. The effective number of modes, 1 over the sum "
-    "of the squared frequencies, is 1 for an unambiguous solution. A frequency is the size of a mode's basin "
-    "under the posterior, not the probability that its sources are real."
+    "each distinct set of sources that it reaches is a mode. Their spread is the mean distance between the "
+    "sources of two sampled modes, and is 0 for an unambiguous solution. A frequency is the size of a mode's "
+    "basin under the posterior, not the probability that its sources are real."
 )
 PENALTIES = (
     "Ten measurements of 20 locations; columns 11 to 20 are strongly correlated. Triangles mark the two true "
-    "sources, and white is exactly zero. Below, the objective rises between any two of its minima."
+    "sources, and white is exactly zero. Below, the objective on the way from each of its minima to the next."
 )
 MODES = (
     "True sources are orange. Modes and their co-activation are sparse, while the mean and correlation of "
     "the same posterior are dense. In the mirrored example, columns 11 to 20 repeat 1 to 10."
 )
 DRAWS = (
-    "A line is one draw of the noise, with two short chains for each set of sensors. In the last two panels, "
-    "points above zero favour sampled starts."
+    "Each draw has two short chains for each set of sensors, and is one line in the first panel. They can "
+    "miss the lowest mode, which a full run is more likely to find."
 )
 STARTS = "Each sample of the posterior starts one run of irMxNE. Lower is better."
 NETWORK = (
     "Dots are locations that are active in at least 1% of samples. In the circles, the commonest of them "
-    "have their MRI coordinates in mm, with the left hemisphere on the left and the front at the top. A line's "
-    "width is how often its two ends are active together. Rivals for one source have no line between them."
+    "have their MRI coordinates in mm, with the left hemisphere on the left and the front at the top. "
+    "Lines join the pairs that are most often active together, and are wider for commoner pairs."
 )
 
 
@@ -61,8 +61,8 @@ def uncertainty_section(
         own = [cube for cube in cubes if cube.attrs["data_set"] == name]
         simulated = "true_location" in own[0]
         title = "A superficial and a deep source, simulated" if simulated else f"The recording {name}"
-        counts = (f"{float(c['effective_modes']):.1f} ({TITLES[c.attrs['sensors']]})" for c in own)
-        summary.append(paragraph(f"{title}: the effective number of modes is {', '.join(counts)}."))
+        counts = (f"{float(c['spread_mm']):.1f} mm ({TITLES[c.attrs['sensors']]})" for c in own)
+        summary.append(paragraph(f"{title}: the spread is {', '.join(counts)}."))
         body += [
             heading(title),
             table(COLUMNS, map(_row, own)),
@@ -92,8 +92,8 @@ def _row(cube: xr.Dataset) -> list[str]:
         f"{cube['visit'].size:,}",
         f"{float(cube['disagreement']):.2f}",
         f"{cube.sizes['mode']:,}",
-        f"{float(cube['effective_modes']):.1f}",
-        f"{float(cube['frequency'][0]):.0%}",
+        f"{float(cube['spread_mm']):.1f}",
+        f"{float(cube['frequency'][0]):.1%}",
         number(best - uniform, ".1f"),
         f"{frequency[~cube['is_left'].values].sum():.1f} of {frequency.sum():.1f}",
     ]
@@ -107,5 +107,5 @@ def _mode_table(cubes: Sequence[xr.Dataset]) -> Block:
             cube["support"].values[:MODES_LISTED], cube["frequency"].values, strict=False
         ):
             places = ", ".join(map(place, positions[np.flatnonzero(support)]))
-            rows.append([TITLES[cube.attrs["sensors"]], f"{frequency:.0%}", places or "none"])
+            rows.append([TITLES[cube.attrs["sensors"]], f"{frequency:.1%}", places or "none"])
     return table(("Sensors", "Frequency", "Sources, in mm"), rows, "The commonest modes")

@@ -41,11 +41,6 @@ class ModeAnalysis:
         return self._shares(np.concatenate(self.visits))
 
     @property
-    def effective_modes(self) -> float:
-        """The ambiguity: how many equally common modes would make two samples agree as often, 1 / sum f^2."""
-        return float(1 / (self.frequencies @ self.frequencies))
-
-    @property
     def best(self) -> Solution:
         """The sampled mode with the lowest objective."""
         return min(self.modes, key=lambda mode: mode.objective)

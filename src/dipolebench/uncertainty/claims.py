@@ -95,7 +95,7 @@ def toy_claims(problems: xr.Dataset) -> list[Claim]:
             "The commonest mode is the true support more often than the uniform start's solution is.",
             "frequencies shown for one problem",
             "1-D example",
-            lower("only the mode is", uniform, commonest),
+            lower("only the mode is true", uniform, commonest),
             note=f"true in {int(commonest.sum())} against {int(uniform.sum())}",
         ),
         _claim(
@@ -129,6 +129,7 @@ def simulation_claims(draws: xr.Dataset) -> list[Claim]:
     def medians(name: str, first: Array | xr.DataArray, second: Array | xr.DataArray) -> str:
         return f"median {name} {np.median(first):.1f} against {np.median(second):.1f}"
 
+    best = f"the best of {int(meg['n_samples'][0])} starts"
     distances = meg["best_distance_mm"], meg["uniform_distance_mm"]
     return [
         _claim(
@@ -136,14 +137,14 @@ def simulation_claims(draws: xr.Dataset) -> list[Claim]:
             "With 306 MEG sensors, sampled starts reach a lower objective than the uniform start.",
             "lower, in one data set",
             "simulated data",
-            lower("lower", meg["best_objective"], meg["uniform_objective"]),
+            lower(f"{best} is lower", meg["best_objective"], meg["uniform_objective"]),
         ),
         _claim(
             "sampled_starts_distance",
             "With 306 MEG sensors, the lowest sampled mode is nearer the sources than the uniform start's.",
             "nearer, in one data set",
             "simulated data",
-            lower("nearer", *distances),
+            lower(f"{best} is nearer", *distances),
             note=medians("distance in mm", *distances),
         ),
         _claim(
@@ -151,15 +152,15 @@ def simulation_claims(draws: xr.Dataset) -> list[Claim]:
             "Fewer sensors make the solution more ambiguous.",
             "more, in one data set",
             "simulated data",
-            lower("more modes with 102 than 306", meg["effective_modes"], few["effective_modes"]),
-            note=medians("effective modes", few["effective_modes"], meg["effective_modes"]),
+            lower("more spread with 102 than 306", meg["spread_mm"], few["spread_mm"]),
+            note=medians("spread in mm", few["spread_mm"], meg["spread_mm"]),
         ),
         _claim(
             "adding_eeg",
             "Adding EEG to MEG makes the solution less ambiguous.",
             "less, in one auditory recording",
             "auditory data",
-            lower("fewer modes with simulated EEG", both["effective_modes"], meg["effective_modes"]),
-            note=medians("effective modes", both["effective_modes"], meg["effective_modes"]),
+            lower("less spread with simulated EEG", both["spread_mm"], meg["spread_mm"]),
+            note=medians("spread in mm", both["spread_mm"], meg["spread_mm"]),
         ),
     ]

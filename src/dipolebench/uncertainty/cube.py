@@ -6,6 +6,7 @@ import xarray as xr
 from dipolebench.sparse.modes import ModeAnalysis
 from dipolebench.sparse.scaling import to_currents
 from dipolebench.uncertainty.case import Case
+from dipolebench.uncertainty.distance import spread_mm
 
 
 def modes_cube(case: Case, analysis: ModeAnalysis) -> xr.Dataset:
@@ -32,7 +33,7 @@ def modes_cube(case: Case, analysis: ModeAnalysis) -> xr.Dataset:
             "currents": (("solution", "active", "orientation", "time"), currents, {"units": "A m"}),
             "solution_objective": ("solution", [solution.objective for solution in solutions.values()]),
             "position_mm": (("location", "axis"), case.positions_mm),
-            "effective_modes": analysis.effective_modes,
+            "spread_mm": spread_mm(case.positions_mm, analysis),
             "switch_steps": analysis.switch_steps,
             "disagreement": analysis.disagreement,
             "tolerance": analysis.tolerance,

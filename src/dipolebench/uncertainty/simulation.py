@@ -47,14 +47,3 @@ def simulate(head: Head, snr_db: float, seed: int, draw: int) -> Simulation:
         for name, rows in zip(SIMULATED, selections, strict=True)
     }
     return Simulation(cases, sources)
-
-
-def distance_mm(positions_mm: Array, found: Array, true: Array) -> float:
-    """The mean of two mean distances: from each true source to the nearest found one, and the reverse.
-
-    So a missed source and a spurious one both count. It is infinite if nothing was found.
-    """
-    if not len(found):
-        return np.inf
-    distances = np.linalg.norm(positions_mm[found, None] - positions_mm[true], axis=2)
-    return float(distances.min(axis=0).mean() + distances.min(axis=1).mean()) / 2

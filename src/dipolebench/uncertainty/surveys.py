@@ -4,6 +4,8 @@ Each keeps a few numbers and the diagnostic, and no frequencies: it is too short
 """
 
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -16,18 +18,22 @@ from dipolebench.sparse.problem import Problem, Solution
 from dipolebench.sparse.solvers import irmxne, mxne
 from dipolebench.sparse.toy import TRUE_SUPPORT, toy_problem
 from dipolebench.uncertainty.case import Case
-from dipolebench.uncertainty.simulation import distance_mm
+from dipolebench.uncertainty.distance import distance_mm, spread_mm
 
 SOLVERS = {"l1": mxne, "l1/2": irmxne}
 NOISES = (0.01, 0.2)
 # Penalties as shares of lam_max.
 PATH = np.geomspace(0.005, 1, 40)
 # The length of each of the two chains of a short run.
-TOY_SAMPLES, GIBBS_SAMPLES, MIRROR_SAMPLES, MEG_SAMPLES = 150, 50, 100, 40
+TOY_SAMPLES, GIBBS_SAMPLES, MIRROR_SAMPLES = 100, 40, 75
+# The spread needs few samples. Starts are compared on the whole helmet, and the best of them needs many.
+MEG_SAMPLES = {"meg102": 20, "meg306": 100, "meg306_eeg": 20}
+# Shorter than a full run's, or it would be most of the work.
+TOY_BURN_IN, MEG_BURN_IN = 20, 50
 
 
-def short_run(problem: Problem, length: int, seed: int, sampler: str = "collapsed") -> ModeAnalysis:
-    chains = [run_chain(problem, length, seed=seed, number=number, sampler=sampler) for number in range(2)]
+def short_run(problem: Problem, length: int, seed: int, **options: Any) -> ModeAnalysis:
+    chains = [run_chain(problem, length, seed=seed, number=number, **options) for number in range(2)]
     return combine_chains(problem, chains)
 
 
@@ -64,7 +70,8 @@ def survey_toy(seed: int, number: int) -> dict[str, float | list[float]]:
     own = int(stream(seed, "1-D problem", number).integers(2**32))
     clean, noisy = (toy_problem(seed=own, noise=noise)[0] for noise in NOISES)
     solutions = [solver(clean) for solver in SOLVERS.values()]
-    run = short_run(noisy, TOY_SAMPLES, own)
+    sample = partial(short_run, seed=own, burn_in=TOY_BURN_IN)
+    run = sample(noisy, TOY_SAMPLES)
     moments = posterior_moments(noisy, run.chains)
     return {
         "low_noise_sources": [len(solution.support) for solution in solutions],
@@ -79,16 +86,17 @@ def survey_toy(seed: int, number: int) -> dict[str, float | list[float]]:
         "rank_by_frequency": true_rank(run.support_frequency),
         "rank_by_z_score": true_rank((np.abs(moments.mean) / np.sqrt(moments.variance)).ravel()),
         "switch_steps": run.switch_steps,
-        "gibbs_switch_steps": short_run(noisy, GIBBS_SAMPLES, own, "gibbs").switch_steps,
-        "twin_ratio": twin_ratio(short_run(toy_problem("ex2", seed=own)[0], MIRROR_SAMPLES, own)),
+        "gibbs_switch_steps": sample(noisy, GIBBS_SAMPLES, sampler="gibbs").switch_steps,
+        "twin_ratio": twin_ratio(sample(toy_problem("ex2", seed=own)[0], MIRROR_SAMPLES)),
     }
 
 
-def survey_case(case: Case, true_locations: Array, seed: int) -> dict[str, float]:
+def survey_case(case: Case, true_locations: Array, length: int, seed: int) -> dict[str, float]:
     """Measure one simulated M/EEG data set."""
-    run = short_run(case.problem, MEG_SAMPLES, seed)
+    run = short_run(case.problem, length, seed, burn_in=MEG_BURN_IN)
     return {
-        "effective_modes": run.effective_modes,
+        "n_samples": run.n_samples,
+        "spread_mm": spread_mm(case.positions_mm, run),
         "disagreement": run.disagreement,
         "best_objective": run.best.objective,
         "uniform_objective": run.uniform.objective,
