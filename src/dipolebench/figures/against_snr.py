@@ -16,7 +16,7 @@ from dipolebench.statistics.scores import SEARCH_SIZE_MM, Scores, defined_mean
 
 COLUMNS = 4
 MOST_PAIRS = 15  # all those of the paper's six methods
-CURVE_INCHES, PAIR_INCHES = 1.35, 0.1
+CURVE_INCHES, PAIR_INCHES = 1.35, 0.11
 
 
 def draw(scores: Scores, score: str) -> Figure:
@@ -31,8 +31,10 @@ def draw(scores: Scores, score: str) -> Figure:
     heights = [CURVE_INCHES, PAIR_INCHES * (len(pairs) + 0.5)] if pairs else [CURVE_INCHES]
     name_inches = 0.055 * max(map(len, names), default=0)
     width = min(PAGE_WIDTH, 1.4 + 2 * columns) + max(0, name_inches - 1.5)
-    legend_inches = 0.15 * math.ceil(sum(8 + len(name) for name in labels) / (12 * width))
-    figure = new_figure(rows * (sum(heights) + 0.75) + 0.1 + legend_inches, width)
+    figure = new_figure(1, width)
+    method_legend(figure, labels)
+    legend_inches = figure.legends[0].get_window_extent().height / figure.dpi
+    figure.set_figheight(rows * (sum(heights) + 0.8) + 0.1 + legend_inches)
     grid = figure.add_gridspec(rows * len(heights), columns, height_ratios=heights * rows)
     limits = score_limits(values)
     for i, configuration in enumerate(scores.configurations):
@@ -56,7 +58,6 @@ def draw(scores: Scores, score: str) -> Figure:
             ]
             _significance(below, marks, len(pairs), [] if column else names)
             snr_axis(below, scores.snrs)
-    method_legend(figure, labels)
     return figure
 
 

@@ -12,6 +12,8 @@ from dipolebench.simulation.configurations import CONFIGURATIONS
 from dipolebench.statistics.student import t_test
 
 MOST_SNR_TICKS = 6
+# R^2 has no lower bound, and one method in the wrong units would flatten every other curve.
+LOWEST_DRAWN = -1.0
 
 
 def configuration_title(name: str) -> str:
@@ -21,8 +23,9 @@ def configuration_title(name: str) -> str:
 def plot_means(axes: Axes, snrs: Sequence[float], values: Array, **style: Any) -> None:
     """The mean and standard error of `values` (SNRs, locations). NaN leaves a gap."""
     test = t_test(values)
-    axes.vlines(snrs, test.mean - test.se, test.mean + test.se, style["color"], linewidth=0.7)
-    axes.plot(snrs, test.mean, **style)
+    low, mean, high = np.maximum([test.mean - test.se, test.mean, test.mean + test.se], LOWEST_DRAWN)
+    axes.vlines(snrs, low, high, style["color"], linewidth=0.7)
+    axes.plot(snrs, mean, **style)
 
 
 def snr_ticks(
@@ -50,6 +53,6 @@ def snr_axis(axes: Axes, snrs: Sequence[float], *, labelled: bool = True) -> Non
 def score_limits(values: Array) -> tuple[float, float]:
     """From 0 to 1, and further down if a mean over the last axis is: R^2 can be negative."""
     test = t_test(values)
-    lowest = np.nanmin(test.mean - np.nan_to_num(test.se), initial=0.0)
+    lowest = max(LOWEST_DRAWN, np.nanmin(test.mean - np.nan_to_num(test.se), initial=0.0))
     margin = 0.04 * (1 - lowest)
     return lowest - margin, 1 + margin

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from dipolebench.figures.curves import graded_legend, method_panels
-from dipolebench.figures.panels import score_limits
+from dipolebench.figures.panels import LOWEST_DRAWN, score_limits
 from dipolebench.figures.style import say_missing
 from dipolebench.report.labels import decibels
 from dipolebench.statistics.scores import Scores, defined_mean
@@ -17,7 +17,7 @@ def draw(scores: Scores, configuration: str) -> Figure:
     figure, panels = method_panels(list(scores.labels.values()), "Search size (mm)", "R²")
     colours = graded_legend(figure, "SNR", [decibels(snr) for snr in scores.snrs])
     limits = score_limits(values)
-    for axes, curves in zip(panels, defined_mean(values), strict=True):
+    for axes, curves in zip(panels, np.maximum(defined_mean(values), LOWEST_DRAWN), strict=True):
         if np.isnan(curves).all():
             say_missing(axes, "not defined with\none temporal mode")
             continue

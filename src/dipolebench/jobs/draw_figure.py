@@ -9,7 +9,6 @@ from dipolebench.jobs.job import Job
 from dipolebench.jobs.store import Stored
 from dipolebench.jobs.stored_head import load_head
 from dipolebench.jobs.stored_scores import load_scores
-from dipolebench.report.tables import read_table
 
 
 def run(job: Job) -> None:
@@ -29,8 +28,6 @@ def _load(role: str, path: Path) -> Any:
         from dipolebench.cube.format import read_cube  # xarray is slow to import
 
         return read_cube(path)
-    if path.suffix == ".csv":
-        return read_table(path)
     if role == "scores":
         return load_scores(path)
     return load_head(path) if role == "head" else Stored(path)

@@ -33,8 +33,8 @@ def figure_step(
 ) -> Step:
     """Make `figures/NAME.png` and `.pdf` with `draw(**needs, **options)` of `figures/MODULE.py`.
 
-    `draw` gets the first output of a step, or all outputs of a list of steps: a cube for `.nc`, rows for
-    `.csv`, a `Head` for the role `head`, `Scores` for the role `scores`, and otherwise a `Stored`.
+    `draw` gets the first output of a step, or all outputs of a list of steps: a cube for `.nc`, a `Head`
+    for the role `head`, `Scores` for the role `scores`, and otherwise a `Stored`.
     """
     module, lists = module or name, [role for role, need in needs.items() if not isinstance(need, Step)]
     return Step(

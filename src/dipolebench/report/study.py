@@ -15,8 +15,10 @@ from dipolebench.statistics.scores import SEARCH_SIZE_MM, Scores
 
 AGAINST_SNR = (
     "Means with standard errors over locations. A square marks a significant difference between two methods "
-    "(paired t-test, Bonferroni-corrected p < 0.05), in the colour of the better one."
+    "(paired t-test, Bonferroni-corrected p < 0.05), in the colour of the better one. "
+    "With more than six methods, only the pairs with the best one on average are shown."
 )
+FLOOR = " Values under -1 are drawn at -1."
 # Title and caption by file name. {example} and {snr} describe the example data set.
 CAPTIONS = {
     "sai_heatmaps": (
@@ -31,7 +33,7 @@ CAPTIONS = {
     "sai_against_snr": ("SAI against SNR (Figure 10A)", AGAINST_SNR),
     "tai_against_snr": (
         "TAI against SNR (Figure 10B)",
-        AGAINST_SNR + " A gap means that TAI is not defined.",
+        AGAINST_SNR + " A gap means that TAI is not defined." + FLOOR,
     ),
     "recall_against_snr": (
         "Recall against SNR",
@@ -57,7 +59,7 @@ CAPTIONS = {
         "The example at {snr}. Each step adds the next largest peak; the mean of a curve is the SAI. "
         "Curves that coincide are drawn one within another.",
     ),
-    "r2_curves": ("Explained variance (Figure 8)", "{example}: the mean over locations."),
+    "r2_curves": ("Explained variance (Figure 8)", "{example}: the mean over locations." + FLOOR),
     "patches": (
         "Patch profiles (Figure 2)",
         "The patch at one vertex, for four values of the smoothness s. ARD and GS use 0.6 by default.",
@@ -83,7 +85,8 @@ def summary(scores: Scores, changed: Sequence[str]) -> list[Block]:
     ]
     notes = [
         "Each cell names the method with the highest mean of SAI (no false sources) and recall "
-        f"(no missed ones) within {SEARCH_SIZE_MM:g} mm, over {n_locations} location{'s' * (n_locations > 1)}. "
+        f"(no missed ones) within {SEARCH_SIZE_MM:g} mm, "
+        f"over {n_locations} location{'s' * (n_locations > 1)}. "
         f"Where that mean is under {GOOD:g}, no method is good. "
         "Methods that are level with it are not significantly behind. "
         "The SNR is that of a single trial. "
