@@ -7,10 +7,10 @@ include: "workflow/rules/setup.smk"
 
 
 rule all:
+    default_target: True
     """The default: every target but robustness."""
     input:
         SCHEDULE.files(*DEFAULT_TARGETS),
-    default_target: True
 
 
 include: "workflow/rules/targets.smk"

@@ -42,3 +42,24 @@ spatial_modes: null
 
 # The most temporal modes to keep.
 temporal_modes: 16
+
+# The `uncertainty` target: the modes of sparse solutions, simulated and recorded.
+# uncertainty:
+#   # The least number of modes to sample in an analysis.
+#   samples: 2000
+#   # Chains that share those samples. Each is a job.
+#   chains: 4
+#   # Chains go on until no support frequency differs by more between them.
+#   tolerance: 0.1
+#   # Chains that still differ after this many samples are an error.
+#   max_samples: 40000
+#   # Random 1-D problems on which claims are judged.
+#   problems: 50
+#   # Draws of the M/EEG simulation on which claims are judged.
+#   draws: 10
+#   # The signal-to-noise ratio of the simulated average.
+#   snr_db: 0
+#   # The template's grid, for the simulation and for recordings without `forward`.
+#   spacing: oct6
+#   # Recordings to analyse: mappings with at least `name`, `evoked` and `noise_cov`.
+#   recordings: []

@@ -22,7 +22,9 @@ except InputError as error:
     raise WorkflowError(str(error)) from None
 
 # A bare `python` is the wrong one in a virtual environment that is not activated.
-PYTHON = "python" if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method else sys.executable
+PYTHON = (
+    "python" if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method else sys.executable
+)
 LAUNCH = str(PACKAGE / "launch.py")
 
 

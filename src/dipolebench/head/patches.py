@@ -15,7 +15,7 @@ SMOOTHNESS = 0.6
 SERIES_TERMS = 8
 # Above this smoothness the truncated series oscillates, so it is summed until it is the exponential.
 SERIES_LIMIT = 0.6
-CONVERGED_TERMS = 64
+CONVERGED_TERMS = 56
 NEGLIGIBLE = np.exp(-8)
 
 
@@ -51,14 +51,14 @@ def spread_centres(mesh: Mesh, per_hemisphere: int = PER_HEMISPHERE) -> Array:
         )
     is_left = left_hemisphere(mesh)
     left, right = np.flatnonzero(is_left), np.flatnonzero(~is_left)
-    side = Mesh(mesh.positions_mm[left], mesh.triangles[:0])
-    chosen = [int(side.positions_mm[:, 0].argmin())]
-    gaps = np.full(len(left), np.inf)
-    while len(chosen) < min(per_hemisphere, len(left)):
-        gaps = np.minimum(gaps, side.distances_mm(side.positions_mm[chosen[-1:]])[0])
+    points = mesh.positions_mm[left]
+    squares, gaps = np.vecdot(points, points), np.full(len(left), np.inf)
+    chosen = [int(points[:, 0].argmin())]
+    for _ in range(min(per_hemisphere, len(left)) - 1):
+        np.minimum(gaps, squares + squares[chosen[-1]] - points @ (2 * points[chosen[-1]]), out=gaps)
         chosen.append(int(gaps.argmax()))
-    other = Mesh(mesh.positions_mm[right], mesh.triangles[:0])
-    mirrors = [other.distances_mm(side.positions_mm[[c]] * [-1, 1, 1]).argmin() for c in chosen]
+    targets, others = points[chosen] * [-1, 1, 1], mesh.positions_mm[right]
+    mirrors = (np.vecdot(others, others) - 2 * targets @ others.T).argmin(axis=1)
     return np.column_stack([left[chosen], right[mirrors]])
 
 
@@ -66,16 +66,16 @@ def patch_patterns(mesh: Mesh, centres: Array, smoothness: float = SMOOTHNESS) -
     """Columns `centres` of K K, with K = exp(s/2 (A - D)) less its negligible entries."""
     adjacency = _adjacency(mesh)
     generator = (adjacency - sparse.diags_array(adjacency.sum(axis=0))).tocsr() * (smoothness / 2)
-    kernel = term = sparse.eye_array(len(mesh.positions_mm), format="csr")
-    for i in range(1, SERIES_TERMS if smoothness <= SERIES_LIMIT else CONVERGED_TERMS):
-        term = term @ generator / i
-        if i >= SERIES_TERMS:  # keeps the long series sparse
-            term.data[np.abs(term.data) < 1e-12] = 0
-            term.eliminate_zeros()
-        kernel = kernel + term
+    kernel = identity = sparse.eye_array(len(mesh.positions_mm), format="csr")
+    long = smoothness > SERIES_LIMIT
+    for i in range((CONVERGED_TERMS if long else SERIES_TERMS) - 1, 0, -1):  # Horner's scheme
+        kernel = (generator / i) @ kernel
+        if long:  # keeps it sparse
+            kernel.data[np.abs(kernel.data) < 1e-13] = 0
+        kernel = kernel + identity
     kernel.data[kernel.data < NEGLIGIBLE] = 0
     kernel.eliminate_zeros()
-    return sparse.csc_array(kernel @ kernel[:, centres.ravel(order="F")])
+    return sparse.csc_array((kernel[centres.ravel(order="F")] @ kernel).T)  # K is symmetric
 
 
 def library(patterns: sparse.csc_array, lead_field: Array, *, bilateral: bool) -> Patches:

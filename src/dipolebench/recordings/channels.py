@@ -52,17 +52,19 @@ def live_data(recording: mne.Evoked | mne.BaseEpochs, names: list[str]) -> tuple
     data = recording.data[None] if isinstance(recording, mne.Evoked) else recording.get_data(copy=False)
     if not len(data):
         raise InputError("every epoch was dropped")
-    data = np.asarray(data[:, indices(recording.ch_names, names)], float)
-    check_finite("the data", data, names, axis=1)
+    picks = indices(recording.ch_names, names)
+    data = np.asarray(data if picks == list(range(data.shape[1])) else data.take(picks, axis=1), float)
+    mean = data.mean(axis=0)  # shows a NaN or a flat channel too, at one pass over the trials
+    check_finite("the data", mean, names)
     types = types_of(recording.info, names)
-    ranges = np.ptp(data, axis=(0, 2))
+    ranges = np.ptp(mean, axis=1) + np.ptp(data[0], axis=1)
     if not ranges.any():  # a single sample, or a constant field
-        ranges = np.abs(data[0, :, 0])
+        ranges = np.abs(mean[:, 0])
     flat = np.zeros(len(names), bool)
     for kind in np.unique(types):
         flat[types == kind] = ranges[types == kind] <= FLAT * np.median(ranges[types == kind])
     flat_eeg = np.flatnonzero(flat & (types == "eeg"))
-    if len(flat_eeg) == 1 and _is_reference(recording.info, names[flat_eeg[0]], data[:, types == "eeg"]):
+    if len(flat_eeg) == 1 and _is_reference(recording.info, names[flat_eeg[0]], mean[types == "eeg"]):
         flat[flat_eeg] = False
     if flat.all():
         raise InputError("every channel is flat")
@@ -85,7 +87,7 @@ def types_of(info: mne.Info, names: list[str]) -> Array:
 
 def _is_reference(info: mne.Info, name: str, eeg: Array) -> bool:
     """An electrode is flat against itself. In doubt it counts as dead, as leaving it out does little harm."""
-    averaged = np.abs(eeg.mean(axis=1)).max() < 1e-5 * np.abs(eeg).max()
+    averaged = np.abs(eeg.mean(axis=0)).max() < 1e-5 * np.abs(eeg).max()
     return not averaged and (bool(info["custom_ref_applied"]) or name.lower() in USUAL_REFERENCES)
 
 

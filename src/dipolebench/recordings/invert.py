@@ -84,6 +84,12 @@ def invert(
     """
     with one_thread():
         head = _prepared(forward, noise_cov)
+        if (
+            trial_handling == "averaged"
+            and head.noise_cov is not None
+            and hasattr(evoked_or_epochs, "average")
+        ):
+            evoked_or_epochs = evoked_or_epochs.average()  # nothing else is needed of the trials
         problem, start = _problem(evoked_or_epochs, head, tmin, tmax, band)
         if priors is not None:
             options["priors"] = [values.repeat(head.n_orient) for values in prior_maps(priors, head.forward)]
@@ -162,7 +168,9 @@ def _problem(
     trials = model.projector @ data[:, :, samples]
     # No taper: it would drop the time courses at the ends of a window that the user chose for its signal.
     if band is None:
-        timing = Timing(sfreq, signal_band(trials.mean(axis=0), sfreq, recording.info["lowpass"]), taper=False)
+        timing = Timing(
+            sfreq, signal_band(trials.mean(axis=0), sfreq, recording.info["lowpass"]), taper=False
+        )
     else:
         timing = Timing(sfreq, (float(band[0]), float(band[1])), taper=False)
         basis = band_basis(trials.shape[2], timing)
