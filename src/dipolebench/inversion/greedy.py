@@ -7,7 +7,7 @@ import numpy as np
 from dipolebench.arrays import Array
 from dipolebench.head.patches import Patches
 from dipolebench.inversion.gaussian import Dense, mean_diagonal, mixture
-from dipolebench.inversion.priors import PatchPrior
+from dipolebench.inversion.priors import PatchPrior, Prior
 from dipolebench.inversion.relevance import HYPERPRIOR, ascend
 from dipolebench.reduction.problem import Problem
 
@@ -16,10 +16,13 @@ TOLERANCE = 0.5
 MAX_STEPS = 64
 
 
-def greedy_prior(problem: Problem, patches: Patches) -> PatchPrior:
-    """Halve the newest set down to one patch, and return the mixture of sets with the best free energy."""
+def greedy_prior(problem: Problem, patches: Patches, *beside: Prior) -> PatchPrior:
+    """Halve the newest set down to one patch, and return the mixture of sets with the best free energy.
+
+    The priors `beside` compete with the sets at every step, each with a weight of its own.
+    """
     observed = problem.covariance / mean_diagonal(problem.covariance)
-    noise = problem.model.noise_components
+    noise = np.array([*problem.model.noise_components, *(prior.projected for prior in beside)])
     k = len(noise)
 
     def likelihood(components: Array, weights: Array) -> Dense:

@@ -1,0 +1,17 @@
+"""Greedy search with the beamformer's prior in its library (the paper's Discussion)."""
+
+from dipolebench.head.patches import PER_HEMISPHERE, SMOOTHNESS
+from dipolebench.inversion.beamformer import beamformer_prior
+from dipolebench.inversion.estimate import Estimate
+from dipolebench.inversion.greedy import greedy_prior
+from dipolebench.inversion.priors import localise
+from dipolebench.reduction.library import patches_of
+from dipolebench.reduction.problem import Problem
+
+
+def gs_ebb(
+    problem: Problem, *, patches: int = PER_HEMISPHERE, smoothness: float = SMOOTHNESS, pseudo_z: bool = False
+) -> Estimate:
+    library = patches_of(problem.model, patches, smoothness, bilateral=False)
+    beamformer = beamformer_prior(problem, pseudo_z=pseudo_z)
+    return localise(problem, greedy_prior(problem, library, beamformer), beamformer)

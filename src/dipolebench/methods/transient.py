@@ -1,0 +1,17 @@
+"""A ReML scheme on a temporal basis suited to transients (the paper's Discussion)."""
+
+import math
+from dataclasses import replace
+
+from dipolebench.errors import InputError
+from dipolebench.inversion.estimate import Estimate
+from dipolebench.inversion.schemes import scheme_named
+from dipolebench.inversion.transients import transient_problem
+from dipolebench.reduction.problem import Problem
+
+
+def transient(problem: Problem, *, scheme: str = "ard_uni", window_ms: float = 150.0) -> Estimate:
+    """It inverts other data than the plain schemes do, so it has no free energy to compare with theirs."""
+    if not 0 < window_ms < math.inf:
+        raise InputError(f"window_ms must be positive, not {window_ms}")
+    return replace(scheme_named(scheme)(transient_problem(problem, window_ms)), free_energy=math.nan)
