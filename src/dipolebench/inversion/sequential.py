@@ -18,6 +18,8 @@ from dipolebench.reduction.noise import NOISE_FLOOR
 # The best-matching columns from which a climb starts.
 STARTS = 6
 MAX_SWEEPS = 3
+# Sources with one course look diffuse until all are found, so this many are kept on trial.
+MAX_DOUBTFUL = 2
 # A column of which the other sources leave less than this share is theirs.
 LEAST_LEFT = 1e-5
 # About this many columns stand for the whole brain in `_diffuse_dof`.
@@ -25,7 +27,8 @@ SAMPLED_COLUMNS = 512
 
 
 class Source(NamedTuple):
-    evidence: float  # nats over the model without it
+    gain: float  # nats over the model without it, if the rest is white noise
+    evidence: float  # less, if the rest is diffuse activity
     location: int
     size: int  # columns of its neighbourhood that it uses
     field: Array  # (spatial modes,), of any scale
@@ -45,12 +48,14 @@ class Search:
         sources: list[Source] = []
         while len(sources) < min(max_sources, max(1, u // 2)):
             new = self.best_beside(sources)
-            if not new.evidence > price:
+            if not new.gain > price:
                 break
             sources.append(new)
             if len(sources) > 1 or new.size > self.around.n_orient:
                 # While there are more strong modes than sources, the next source will move these again.
                 self.move(sources, MAX_SWEEPS if len(sources) >= p - 1 else 1)
+            if sum(source.evidence <= price for source in sources) > MAX_DOUBTFUL:
+                break
         while sources and not min(evidences := [source.evidence for source in sources]) > price:
             del sources[np.argmin(evidences)]
             self.move(sources, MAX_SWEEPS)
@@ -86,17 +91,20 @@ class Search:
             share = max(share, course @ course)
         course, dof = _unit(course), float(u - len(others))
         snr = dof * max(share, NOISE_FLOOR) / (1 - min(share, MOST_EXPLAINED))
-        fits = [
-            climb(
-                self.fields, taken, _unit(along).astype(np.float32) @ matches, *around, size, starts, snr, dof
-            )
-            for along, size in [(matches[:, strongest], around.n_orient), (course, around.columns.shape[1])]
-        ]
-        evidence, location, amplitudes = max(fits, key=lambda fit: fit[0])
+
+        def fit(along: Array, size: int) -> tuple[float, int, Array]:
+            along = _unit(along).astype(np.float32)
+            return climb(self.fields, taken, along @ matches, *around, size, starts, snr, dof)
+
+        point, blurred = fit(matches[:, strongest], around.n_orient), fit(course, around.columns.shape[1])
+        # A point with a weak field needs a large current, which the blurred source would not.
+        power = self._power[around.columns[point[1]]] + np.finfo(np.float32).tiny
+        surprise = max(0.0, np.log(power.mean()) - np.log(power[: around.n_orient].mean()))
+        gain, location, amplitudes = point if point[0] - surprise >= blurred[0] else blurred
         field = amplitudes @ self.fields[around.columns[location, : len(amplitudes)]]
         fitted = _unit(field - span @ (span.T @ field))
         effective = self._diffuse_dof(course @ patterns, fitted, left)
-        return Source(evidence * min(1.0, effective / dof), location, len(amplitudes), field)
+        return Source(gain, gain * min(1.0, effective / dof), location, len(amplitudes), field)
 
     def _diffuse_dof(self, pattern: Array, fitted: Array, left: Array) -> float:
         """The dimensions that the rest of `pattern` seems to fill, as a typical column sees it.
