@@ -85,3 +85,9 @@ def test_advice_weighs_missed_sources_and_passes_over_a_method_told_their_number
     advice = advise(Scores(cube), "three_low", 0)
     assert (advice.best, advice.level, advice.is_good) == ("finds", ["told", "twin"], True)
     assert not advise(Scores(cube.sel({"method": ["misses"]})), "three_low", 0).is_good
+
+
+def test_one_location_does_not_make_a_far_worse_method_level_with_the_best():
+    cube = made_up_cube(["good", "poor"], ["single"], [0], locations=1)
+    cube["sai"].loc["poor"] = cube["recall"].loc["poor"] = 0
+    assert advise(Scores(cube), "single", 0).level == []

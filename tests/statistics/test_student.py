@@ -18,7 +18,7 @@ def test_paired_test_and_interval_equal_scipys(seed, n, shift):
 def test_undefined_scores_are_left_out_and_not_taken_as_zero():
     test = t_test(np.array([0.5, np.nan, 0.7, 0.9]))
     assert (test.n, test.mean) == (3, pytest.approx(0.7))
-    assert test.p == pytest.approx(stats.ttest_1samp([0.5, 0.7, 0.9], 0).pvalue)
+    assert test.p == pytest.approx(stats.ttest_1samp(np.array([0.5, 0.7, 0.9]), 0).pvalue)
 
 
 @pytest.mark.filterwarnings("error")

@@ -35,8 +35,17 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[str]], caption: str = 
 
 
 def picture(png: Path, title: str, caption: str) -> Block:
-    data = base64.b64encode(png.read_bytes()).decode()
-    return {"kind": "picture", "name": png.stem, "title": title, "caption": caption, "data": data}
+    content = png.read_bytes()
+    width = int.from_bytes(content[16:20]) // 2  # from the header; one scale keeps all lettering alike
+    data = base64.b64encode(content).decode()
+    return {
+        "kind": "picture",
+        "name": png.stem,
+        "title": title,
+        "caption": caption,
+        "width": width,
+        "data": data,
+    }
 
 
 def made_from(attributes: Mapping[str, Any]) -> dict[str, dict[str, Any]]:

@@ -9,7 +9,7 @@ from dipolebench.report.labels import TOLD_NOTE, decibels
 from dipolebench.report.section import Block, heading, paragraph, picture, table
 from dipolebench.simulation.configurations import CONFIGURATIONS
 from dipolebench.statistics.advice import advise
-from dipolebench.statistics.checks import GOOD
+from dipolebench.statistics.checks import GOOD, TOLERANCE
 from dipolebench.statistics.example import example_rows
 from dipolebench.statistics.scores import SEARCH_SIZE_MM, Scores
 
@@ -88,7 +88,7 @@ def summary(scores: Scores, changed: Sequence[str]) -> list[Block]:
         f"(no missed ones) within {SEARCH_SIZE_MM:g} mm, "
         f"over {n_locations} location{'s' * (n_locations > 1)}. "
         f"Where that mean is under {GOOD:g}, no method is good. "
-        "Methods that are level with it are not significantly behind. "
+        f"A method is level with the best if it is not significantly behind, nor by more than {TOLERANCE:g}. "
         "The SNR is that of a single trial. "
         "The head model is exact and the noise is white, which favours sharp methods."
     ]
@@ -120,7 +120,7 @@ def body(scores: Scores, pngs: Sequence[Path], example: Mapping[str, Any]) -> li
 
 def _advice(scores: Scores, configuration: str, snr_db: float) -> str:
     advice = advise(scores, configuration, snr_db)
-    best, numbers = scores.labels[advice.best], f"SAI {advice.sai:.2f}, recall {advice.recall:.2f}"
+    best, numbers = scores.labels[advice.best], f"SAI {advice.sai:.2f}, recall\xa0{advice.recall:.2f}"
     lines = [best, numbers] if advice.is_good else ["none is good", f"best: {best}", numbers]
     if advice.level:
         lines.append(f"level: {', '.join(scores.labels[name] for name in advice.level)}")

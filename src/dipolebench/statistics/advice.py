@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dipolebench.statistics.checks import GOOD
+from dipolebench.statistics.checks import GOOD, TOLERANCE
 from dipolebench.statistics.scores import Scores, defined_mean
 from dipolebench.statistics.student import ALPHA, bonferroni, t_test
 
@@ -13,7 +13,7 @@ class Advice(NamedTuple):
     best: str
     sai: float
     recall: float
-    level: list[str]  # the methods that are not significantly behind it, best first
+    level: list[str]  # the methods that are behind it neither significantly nor far, best first
 
     @property
     def is_good(self) -> bool:
@@ -32,6 +32,7 @@ def advise(scores: Scores, configuration: str, snr_db: float) -> Advice:
     best = min(order, key=lambda i: scores.told[scores.methods[i]])
     test = t_test(merit[best] - merit)
     behind = (test.mean > 0) & (bonferroni(test.p, max(1, len(order) - 1)) < ALPHA)
+    behind |= test.mean > TOLERANCE  # few locations make no difference significant
     level = [scores.methods[i] for i in order if i != best and not behind[i]]
     return Advice(
         scores.methods[best], float(defined_mean(sai[best])), float(defined_mean(recall[best])), level
