@@ -98,6 +98,7 @@ def readings(arrays):
         "as run": cube(),
         "averaged": cube("averaged"),
         **{name: cube(sai=arrays[f"{name}/sai"]) for name in ("amplitude", *VOLUMES)},
+        "recall": cube(sai=arrays["pooled/recall"]),
         "pseudo-Z": cube(stand_ins={"ebb": "ebb_z"}),
         "F of one trial": cube(free_energy=arrays["pooled/free_energy"] / CONFIG.trials),
     }

@@ -49,7 +49,7 @@ def results(tmp_path_factory):
         cube[score].loc["ebb", "three_low", 10] = 0.95
     write_cube(cube, folder / "scores.nc", {"seed": 0, "head": MARKUP}, "0")
     pngs = [f"{name}.png" for name in CAPTIONS]
-    save_figure(new_figure(1), [folder / name for name in pngs])
+    save_figure(new_figure(1, layout=None), [folder / name for name in pngs])
     extra = Claim(MARKUP, "1", "2", "partly", "elsewhere", "extra")
     save_section(folder / "other.0.npz", Section("Another target", [], [paragraph(MARKUP)], {}), [extra])
 
