@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dipolebench.errors import InputError
-from dipolebench.sparse.scaling import noise_ceiling, noise_level, scale_problem, to_currents
+from dipolebench.sparse.scaling import compress, noise_ceiling, noise_level, scale_problem, to_currents
 from dipolebench.sparse.solvers import irmxne, mxne
 
 COURSE = np.sin(np.linspace(0, 3, 10))
@@ -96,3 +96,15 @@ def test_the_noise_level_is_measured_beside_a_strong_source():
 def test_bad_options_are_named(options):
     with pytest.raises(InputError, match=next(iter(options))):
         scale_problem(smooth_gain(), np.ones((60, 2)), **options)
+
+
+def test_compression_keeps_the_solution():
+    rng = np.random.default_rng(0)
+    turn = np.linalg.qr(rng.standard_normal((40, 40)))[0]
+    gain = turn * np.repeat([1, 1e-3], 20) @ rng.standard_normal((40, 60))
+    data = gain[:, [3, 7]] @ (3 * rng.standard_normal((2, 5))) + rng.standard_normal((40, 5))
+    whole = scale_problem(gain, data)[0]
+    small = compress(whole)
+    assert len(small.data) == 20
+    assert irmxne(small).support.tolist() == [3, 7]
+    np.testing.assert_allclose(irmxne(small).amplitudes, irmxne(whole).amplitudes, atol=1e-3)

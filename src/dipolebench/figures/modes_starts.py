@@ -37,7 +37,11 @@ def draw(cubes: Sequence[xr.Dataset]) -> Figure:
             values = np.asarray(samples)[np.isfinite(samples)]
             low, high = (values.min(), max(values.max(), values.min() + 1)) if len(values) else (0, 1)
             axes.hist(
-                values, BINS, (low, high), weights=np.full(len(values), 1 / samples.size), color="#56b4e9"
+                values,
+                BINS,
+                range=(low, high),
+                weights=np.full(len(values), 1 / samples.size),
+                color="#56b4e9",
             )
             for mark, style in zip(marks, (UNIFORM, BEST), strict=True):
                 axes.axvline(mark, **style)

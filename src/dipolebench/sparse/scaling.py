@@ -1,5 +1,7 @@
 """Depth weighting, loose orientation and the choice of the penalty."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from dipolebench.arrays import Array
@@ -16,6 +18,8 @@ MNE_LAM_MAX = 100.0
 BLIND_POWER = 1e-3
 # The median of fewer such directions is no measure of the noise.
 MIN_BLIND_DIRECTIONS = 10
+# A source of whitened norm 100 loses about 0.1 of its squared norm with this share.
+DROPPED_POWER = 1e-5
 
 
 def noise_level(gain: Array, data: Array) -> float:
@@ -23,11 +27,26 @@ def noise_level(gain: Array, data: Array) -> float:
 
     Whitened recordings are often noisier than their covariance says, and the excess would be fitted.
     """
-    power, directions = np.linalg.eigh(gain @ gain.T)
-    blind = directions[:, np.cumsum(power) < BLIND_POWER * power.sum()]
+    blind, _ = _split_directions(gain, BLIND_POWER)
     if blind.shape[1] < MIN_BLIND_DIRECTIONS:
         return 1.0
     return max(1.0, float(np.sqrt(np.median(((blind.T @ data) ** 2).mean(axis=1)))))
+
+
+def compress(problem: Problem) -> Problem:
+    """Drop the spatial directions that hold next to none of the gain's power, which halves the work for MEG.
+
+    The noise stays white, and every objective falls by nearly the same amount.
+    """
+    _, kept = _split_directions(problem.gain, DROPPED_POWER)
+    return replace(problem, gain=kept.T @ problem.gain, data=kept.T @ problem.data)
+
+
+def _split_directions(gain: Array, share: float) -> tuple[Array, Array]:
+    """Orthonormal columns: the weakest, which together hold under `share` of the power, and the others."""
+    power, directions = np.linalg.eigh(gain @ gain.T)
+    weak = np.cumsum(power) < share * power.sum()
+    return directions[:, weak], directions[:, ~weak]
 
 
 def noise_ceiling(blocks: Array, n_times: int) -> float:

@@ -130,6 +130,7 @@ def simulation_claims(draws: xr.Dataset) -> list[Claim]:
         return f"median {name} {np.median(first):.1f} against {np.median(second):.1f}"
 
     best = f"the best of {int(meg['n_samples'][0])} starts"
+    exact = f"the uniform start finds the true support in {int((meg['uniform_distance_mm'] == 0).sum())}"
     distances = meg["best_distance_mm"], meg["uniform_distance_mm"]
     return [
         _claim(
@@ -138,6 +139,7 @@ def simulation_claims(draws: xr.Dataset) -> list[Claim]:
             "lower, in one data set",
             "simulated data",
             lower(f"{best} is lower", meg["best_objective"], meg["uniform_objective"]),
+            note=exact,
         ),
         _claim(
             "sampled_starts_distance",
@@ -145,7 +147,7 @@ def simulation_claims(draws: xr.Dataset) -> list[Claim]:
             "nearer, in one data set",
             "simulated data",
             lower(f"{best} is nearer", *distances),
-            note=medians("distance in mm", *distances),
+            note=f"{medians('distance in mm', *distances)}; {exact}",
         ),
         _claim(
             "fewer_sensors",

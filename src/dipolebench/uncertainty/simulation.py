@@ -8,7 +8,7 @@ from dipolebench.arrays import Array
 from dipolebench.head.head import Head
 from dipolebench.simulation.data_set import AMPLITUDE, noise_sd
 from dipolebench.simulation.streams import stream
-from dipolebench.sparse.scaling import scale_problem
+from dipolebench.sparse.scaling import compress, scale_problem
 from dipolebench.uncertainty.case import Case
 from dipolebench.uncertainty.sensors import SIMULATED
 
@@ -40,10 +40,8 @@ def simulate(head: Head, snr_db: float, seed: int, draw: int) -> Simulation:
     data = signal / sd + stream(seed, "uncertainty noise", draw).standard_normal(signal.shape)
     site = np.arange(len(data)) // SENSORS_A_SITE
     selections = is_meg & (site % 3 == 0), is_meg, np.ones(len(data), bool)
-    cases = {
-        name: Case(
-            *scale_problem(head.lead_field[rows] / sd[rows], data[rows]), TIMES, head.mesh.positions_mm
-        )
-        for name, rows in zip(SIMULATED, selections, strict=True)
-    }
+    cases = {}
+    for name, rows in zip(SIMULATED, selections, strict=True):
+        problem, factors = scale_problem(head.lead_field[rows] / sd[rows], data[rows])
+        cases[name] = Case(compress(problem), factors, TIMES, head.mesh.positions_mm)
     return Simulation(cases, sources)
