@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from dipolebench.config.load import head_size, load_config
+from dipolebench.config.load import has_settings, head_size, load_config
 from dipolebench.config.model import Config
 from dipolebench.config.reference import commented_yaml
 from dipolebench.errors import InputError
@@ -44,6 +44,15 @@ def test_a_mistake_gives_one_short_line_that_names_it(values, message):
     with pytest.raises(InputError, match=re.escape(message)) as caught:
         head_size(load_config(values))
     assert "\n" not in str(caught.value)
+
+
+def test_a_file_of_comments_holds_no_settings_and_a_tab_is_located(tmp_path):
+    path = tmp_path / "config.yaml"
+    path.write_text("# seed: 1\n")
+    assert not has_settings(path)
+    path.write_text("head:\n\tmeg: ctf275\n")
+    with pytest.raises(InputError, match="line 2"):
+        has_settings(path)
 
 
 def test_all_mistakes_are_reported_at_once():

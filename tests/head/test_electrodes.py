@@ -27,11 +27,12 @@ def read(tmp_path, text):
         table(";", spell=lambda x: f"{x:.6f}".replace(".", ",")),
         "\ufeff" + table().replace("\n", "\r\n"),
         table(", ", header=("Label", "X", "Y", "Z")) + "\n,,,\n",
+        "sep=,\nCap of subject 3\n\n" + table(),
         table(place=lambda p: 1000 * p),
         table(place=lambda p: [p[1], -p[0], p[2]]),
         table(spell=lambda x: f"{x:.6f}".replace("-", "\N{MINUS SIGN}")),
     ],
-    ids=["bids", "decimal-comma", "windows", "spaces", "mm", "x-to-the-nose", "minus-sign"],
+    ids=["bids", "decimal-comma", "windows", "spaces", "title", "mm", "x-to-the-nose", "minus-sign"],
 )
 def test_a_table_as_people_save_it_gives_the_clean_positions(tmp_path, text):
     clean, found = read(tmp_path, table()), read(tmp_path, text)

@@ -5,31 +5,32 @@ from pathlib import Path
 from snakemake.exceptions import WorkflowError
 from snakemake_interface_executor_plugins.settings import DeploymentMethod
 
+from dipolebench.config.load import has_settings
 from dipolebench.errors import InputError
 from dipolebench.plan.schedule import Schedule, memory_mb, runtime_minutes
 from dipolebench.plan.targets import DEFAULT_TARGETS
 from dipolebench.sources import PACKAGE
 
 # Every key has a default, so a folder needs no config.yaml, and one that has it lists only what differs.
-if Path("config.yaml").is_file():
-
-    configfile: "config.yaml"
-
-
 try:
+    if has_settings(Path("config.yaml")):
+
+        configfile: "config.yaml"
+
     SCHEDULE = Schedule(config, lambda: workflow.dag_settings.targets, workflow.modifier.path_modifier.modify)
 except InputError as error:
     raise WorkflowError(str(error)) from None
 
-# A bare `python` is the wrong one in a virtual environment that is not activated.
-PYTHON = (
-    "python" if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method else sys.executable
-)
-LAUNCH = str(PACKAGE / "launch.py")
+
+def launcher(wildcards, output):
+    """Snakemake does not track a param that takes `output`, so another install path reruns nothing."""
+    # A bare `python` is the wrong one in a virtual environment that is not activated.
+    in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+    return ["python" if in_conda else sys.executable, "-P", str(PACKAGE / "launch.py")]
 
 
 def needed(kind, wildcards):
-    """The key in an intermediate file's name says whether it is current, so there time stamps do not count."""
+    """An intermediate file's name says whether it is current, so there time stamps do not count."""
     step = SCHEDULE.step(kind, wildcards)
     inputs = SCHEDULE.inputs(step)
     if not kind.publishes:

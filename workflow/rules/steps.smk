@@ -24,9 +24,10 @@ for kind in SCHEDULE.rules:
             mem_mb=for_step(kind, memory_mb),
             runtime=for_step(kind, runtime_minutes),
         params:
+            launcher=launcher,
             order=order_for(kind),
         shell:
-            "printf %s {params.order:q} | {PYTHON:q} -P {LAUNCH:q} 2>&1 | tee -- {log:q}"
+            "printf %s {params.order:q} | {params.launcher:q} 2>&1 | tee -- {log:q}"
 
 
 rule stamp:

@@ -1,18 +1,28 @@
 """Turn what the user typed into a config, or into one message."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
+import yaml
 from pydantic import ValidationError
 
 from dipolebench.config.model import Config
 from dipolebench.errors import InputError
+from dipolebench.files import read_with
 from dipolebench.head.settings import MEG_SYSTEMS, SPACINGS
 
 MAX_CHANNELS = 2000
 MAX_VERTICES = 100_000
 MAX_GAIN_VALUES = 50_000_000  # channels x vertices
 MAX_TRIAL_VALUES = 500_000_000  # channels x samples x trials
+
+
+def has_settings(path: Path) -> bool:
+    """Whether the YAML file is there and holds more than comments. Names the line of a syntax error."""
+    return (
+        path.is_file() and read_with(lambda file: yaml.safe_load(file.read_bytes()), path, "YAML") is not None
+    )
 
 
 def load_config(values: Mapping[str, Any]) -> Config:
@@ -59,6 +69,10 @@ def _describe(problem: Mapping[str, Any]) -> str:
     key = ".".join(part for part in problem["loc"] if isinstance(part, str))
     if problem["type"] == "value_error":
         text = str(problem["ctx"]["error"])
+    elif problem["type"] == "model_type":
+        text = f"should have keys and values under it, not {problem['input']!r}".replace(
+            "not None", "but is empty"
+        )
     else:
         text = problem["msg"].removeprefix("Input ").replace(" after validation", "")
         if not isinstance(problem["input"], dict | list):

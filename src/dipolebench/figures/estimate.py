@@ -47,7 +47,8 @@ def draw_estimate(
         scale = draw_cortex(axes, cortex, view, size / (full_scale or size.max() or 1), limits=limits)
         for i, peak in enumerate(peaks):
             if cortex.project(view).facing[peak] > IN_VIEW or cortex.best_views(peak[None], VIEWS) == view:
-                axes.scatter(*cortex.project(view).points[peak], **RING | {"edgecolors": f"C{i}"})
+                (x, y), ring = cortex.project(view).points[peak], dict[str, Any](RING, edgecolors=f"C{i}")
+                axes.scatter(x, y, **ring)
     figure.colorbar(scale, ax=views, label=label, location="bottom", shrink=0.4, aspect=40)
     if moves:
         axes = figure.add_subplot(

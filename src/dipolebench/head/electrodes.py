@@ -1,5 +1,7 @@
 """EEG positions from a standard montage or from a user's file."""
 
+import io
+import re
 from pathlib import Path
 
 import mne
@@ -87,13 +89,15 @@ def _upright(source: str, names: list[str], directions: Array) -> Array:
 
 
 def _read_table(path: Path) -> mne.channels.DigMontage:
-    table = pd.read_csv(
-        path, sep=None, engine="python", dtype=str, keep_default_na=False, encoding="utf-8-sig"
-    )
+    lines = path.read_text(encoding="utf-8-sig").splitlines()
+    # A title, or a spreadsheet's "sep=" line, may stand above the header.
+    headers = (i for i, line in enumerate(lines) if {"x", "y", "z"} <= set(re.findall(r"\w+", line.lower())))
+    text = io.StringIO("\n".join(lines[next(headers, 0) :]))
+    table = pd.read_csv(text, sep=None, engine="python", dtype=str, keep_default_na=False)
     table = table.rename(columns=lambda column: column.strip().lower()).map(lambda cell: str(cell).strip())
     label = next((column for column in NAME_COLUMNS if column in table), None)
     if label is None or not {"x", "y", "z"} <= set(table):
-        raise InputError(f"{path}: its first line must name the columns name, x, y and z, not {list(table)}")
+        raise InputError(f"{path}: its header must name the columns name, x, y and z, not {list(table)}")
     table = table.set_index(label)[["x", "y", "z"]]
     # BIDS lists channels such as the EOG with the position n/a.
     table = table[~table.eq("n/a").all(axis=1) & (table.ne("").any(axis=1) | (table.index != ""))]
