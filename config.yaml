@@ -63,3 +63,33 @@ temporal_modes: 16
 #   spacing: oct6
 #   # Recordings to analyse: mappings with at least `name`, `evoked` and `noise_cov`.
 #   recordings: []
+
+# The `robustness` target: the methods under realistic conditions.
+# robustness:
+#   # Any of `ideal`, `off_grid`, `extended`, `coregistration`, `conductor`, `brain_noise`, `unequal`,
+#   # `jitter`, `bursts`, `mismatch`, `combined`, or several joined by `+`. Null is all of these that the head
+#   # allows.
+#   scenarios: null
+#   # As the study's `methods`. Null is those; if they include the paper's six, also `sbl`, tuned schemes, the
+#   # paper's future work and MNE's methods.
+#   methods: null
+#   # Null is the study's.
+#   configurations: null
+#   # Null is the study's.
+#   snr_db: null
+#   # Data sets in each condition. Null is the study's, but at most 3.
+#   locations: null
+#   # Modes sampled for each data set of `ideal` and `mismatch`; 0 for none.
+#   calibration_samples: 60
+#   # The standard deviation of an `extended` source.
+#   patch_sd_mm: 6.0
+#   # How far `coregistration` moves the sensors.
+#   coregistration_mm: 3.0
+#   # The share of the noise that is `brain_noise`.
+#   brain_noise_share: 0.5
+#   # The strongest `unequal` source over the weakest.
+#   amplitude_ratio: 3.0
+#   # The standard deviation of the delays in `jitter`.
+#   jitter_ms: 15.0
+#   # The standard deviation of the envelope of `bursts`.
+#   burst_sd_ms: 25.0

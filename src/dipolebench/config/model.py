@@ -4,9 +4,11 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from dipolebench.config.base import NAMES, Number, Section, Snrs, Whole, in_order, one_of
+from dipolebench.config.base import Number, Section, Snrs, Whole
+from dipolebench.config.configurations import Configurations
 from dipolebench.config.head import HeadSection
 from dipolebench.config.methods import Methods, TrialHandling
+from dipolebench.config.robustness import RobustnessSection
 from dipolebench.config.uncertainty import UncertaintySection
 from dipolebench.inversion.registry import PAPER_METHODS
 from dipolebench.simulation.configurations import CONFIGURATIONS
@@ -20,14 +22,6 @@ def _folder(path: str) -> str:
 
 def _text(value: Any) -> Any:
     return str(value) if type(value) is int else value
-
-
-Configurations = Annotated[
-    list[Annotated[str, one_of("configuration", CONFIGURATIONS)]],
-    NAMES,
-    Field(min_length=1),
-    in_order(CONFIGURATIONS),
-]
 
 
 class Config(Section):
@@ -65,4 +59,8 @@ class Config(Section):
     uncertainty: UncertaintySection = Field(
         {},  # type: ignore[assignment]
         description="The `uncertainty` target: the modes of sparse solutions, simulated and recorded.",
+    )
+    robustness: RobustnessSection = Field(
+        {},  # type: ignore[assignment]
+        description="The `robustness` target: the methods under realistic conditions.",
     )

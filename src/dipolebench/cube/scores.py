@@ -31,12 +31,13 @@ def assemble(
     grid: Mapping[str, Sequence[Any]],
     n_locations: int,
     scores: Mapping[str, tuple[str, str]] = STUDY_SCORES,
+    same_sources: Sequence[str] = ("method", "snr_db"),
 ) -> xr.Dataset:
     """`grid` gives the leading dimensions in order; it has `method`, `configuration` and `snr_db`.
 
-    The sources may depend on every dimension but the method and the SNR.
+    The sources may depend on every dimension but those in `same_sources`.
     """
-    places = [name for name in grid if name not in ("method", "snr_db")]
+    places = [name for name in grid if name not in same_sources]
     shape, place_shape = [len(grid[name]) for name in grid], [len(grid[name]) for name in places]
     values: dict[str, Array] = {}
     vertices = np.full((*place_shape, n_locations, MAX_SOURCES), -1)

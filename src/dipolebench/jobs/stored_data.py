@@ -26,15 +26,15 @@ def data_arrays(data_sets: Iterable[tuple[Truth, Problem]]) -> Iterator[tuple[st
     yield "timing", (problem.timing.sfreq, problem.timing.max_modes)
 
 
-def load_truths(path: Path) -> list[Truth]:
+def load_truths(path: Path, prefix: str = "") -> list[Truth]:
     stored = Stored(path)
-    return [Truth(*arrays) for arrays in zip(*(stored[name] for name in TRUTH_ARRAYS), strict=True)]
+    return [Truth(*arrays) for arrays in zip(*(stored[prefix + name] for name in TRUTH_ARRAYS), strict=True)]
 
 
-def load_problems(path: Path, model: Model) -> Iterator[Problem]:
+def load_problems(path: Path, model: Model, prefix: str = "") -> Iterator[Problem]:
     stored = Stored(path)
-    sfreq, max_modes = stored["timing"].tolist()
-    for i, (n_trials, n_samples) in enumerate(stored["counts"].tolist()):
-        arrays = {name: stored[f"{i}/{name}"] for name in PROBLEM_ARRAYS}
+    sfreq, max_modes = stored[f"{prefix}timing"].tolist()
+    for i, (n_trials, n_samples) in enumerate(stored[f"{prefix}counts"].tolist()):
+        arrays = {name: stored[f"{prefix}{i}/{name}"] for name in PROBLEM_ARRAYS}
         timing = Timing(sfreq, max_modes=int(max_modes))
         yield Problem(model, n_trials=n_trials, n_samples=n_samples, timing=timing, **arrays)

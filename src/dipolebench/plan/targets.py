@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from dipolebench.config.model import Config
 from dipolebench.plan.report import study_section
+from dipolebench.plan.robustness import robustness_section
 from dipolebench.plan.step import Step
 from dipolebench.plan.study import StudyPlan
 from dipolebench.plan.uncertainty import uncertainty_section
@@ -14,7 +15,11 @@ DEFAULT_TARGETS = ("study", "uncertainty")
 def sections(config: Config) -> dict[str, Step]:
     """For each target, the step that writes its section of the report and needs all its other results."""
     study = StudyPlan(config)
-    return {"study": study_section(study), "uncertainty": uncertainty_section(config)}
+    return {
+        "study": study_section(study),
+        "uncertainty": uncertainty_section(config),
+        "robustness": robustness_section(study),
+    }
 
 
 def named_targets(asked: Collection[str], names: Collection[str]) -> set[str]:

@@ -92,9 +92,9 @@ class RealisticSimulator:
             shifts = stream(self.study.seed, "directions").standard_normal((DIRECTIONS, 3))
             shifts *= scenario.coregistration_mm / np.linalg.norm(shifts, axis=1, keepdims=True)
             chosen = np.array([self._stream("coregistration", case).integers(DIRECTIONS) for case in cases])
-        fields = {}
+        fields: dict[int, Array] = {}
         for direction in np.unique(chosen):
-            members = np.flatnonzero(chosen == direction)
+            members = np.flatnonzero(chosen == direction).tolist()
             needed = np.unique(np.concatenate([vertices for i in members for vertices, _ in spreads[i]]))
             gain = true_head.fields(needed, shifts[direction], wrong_conductor=scenario.has("conductor"))
             for i in members:

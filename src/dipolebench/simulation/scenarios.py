@@ -14,6 +14,15 @@ EFFECTS = {
     "jitter": "Trial jitter",
     "bursts": "Transient bursts",
 }
+# The field of `Scenario`, and key of the config, that sets an effect's size.
+SIZES = {
+    "extended": "patch_sd_mm",
+    "coregistration": "coregistration_mm",
+    "brain_noise": "brain_noise_share",
+    "unequal": "amplitude_ratio",
+    "jitter": "jitter_ms",
+    "bursts": "burst_sd_ms",
+}
 # These need fields that the head's own lead field does not hold.
 ANATOMICAL = frozenset({"off_grid", "extended", "coregistration", "conductor"})
 SCENARIOS = {
