@@ -1,6 +1,7 @@
 import mne
 import numpy as np
 import pytest
+from mne.io.constants import FIFF
 from mne.transforms import apply_trans
 from scipy.spatial import ConvexHull
 
@@ -82,7 +83,7 @@ def test_opm_sensors_on_the_scalp_make_a_head_without_digitised_points(tmp_path)
             *np.linalg.svd(normals[[i]])[2][1:].ravel(),
             *normals[i],
         ]
-        channel["coil_type"] = mne.io.constants.FIFF.FIFFV_COIL_QUSPIN_ZFOPM_MAG2
+        channel["coil_type"] = FIFF.FIFFV_COIL_QUSPIN_ZFOPM_MAG2
     mne.io.write_info(tmp_path / "opm-info.fif", info)
     forward, _ = build_forward(HeadSettings(recording=str(tmp_path / "opm-info.fif"), spacing="oct4"))
     assert forward["sol"]["data"].shape == (len(chosen), 3 * 516)
@@ -101,6 +102,25 @@ def test_a_users_bem_and_recording_make_a_head(shared):
     assert head_size(settings) == (366, 516)
     assert head.lead_field.shape[1] > 500
     assert set(head.channel_types) == {"mag", "grad", "eeg"}
+
+
+def test_kit_references_and_eye_electrodes_without_positions_are_left_out():
+    info = mne.channels.read_meg_canonical_info("ctf151")
+    info["chs"][0].update(kind=FIFF.FIFFV_REF_MEG_CH, coil_type=FIFF.FIFFV_COIL_KIT_REF_MAG)
+    info["chs"][1].update(kind=FIFF.FIFFV_EEG_CH, coil_type=FIFF.FIFFV_COIL_EEG, loc=np.zeros(12))
+    with pytest.warns(RuntimeWarning, match=info.ch_names[1]):
+        forward = template_forward(info, spacing="oct4")
+    assert forward.ch_names == info.ch_names[2:]
+
+
+@pytest.mark.parametrize("name", ["colin27_1020", "biosemi64", "GSN-HydroCel-129", "easycap-M1"])
+def test_a_recording_with_a_standard_montage_has_its_cap_over_the_right_lobes(name):
+    montage = mne.channels.make_standard_montage(name)
+    info = mne.create_info(montage.ch_names, 100, "eeg").set_montage(montage)
+    sources = sources_of(template_forward(info, spacing="oct4"), free=True)
+    gain, electrodes = sources.gain - sources.gain.mean(axis=0), np.array([c["loc"][:3] for c in info["chs"]])
+    heard = sources.mesh.positions_mm[np.linalg.norm(gain, axis=2).argmax(axis=1)]
+    assert min(np.corrcoef(heard[:, axis], electrodes[:, axis])[0, 1] for axis in range(3)) > 0.85
 
 
 def test_electrodes_without_positions_are_named():

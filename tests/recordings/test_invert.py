@@ -109,6 +109,17 @@ def test_a_band_keeps_only_its_source(forward, info, cov):
     assert peak(invert(evoked, forward, cov)) == 400
 
 
+def test_a_narrow_band_is_not_mistaken_for_data_without_noise(evoked, forward, cov):
+    seen = []
+
+    def spy(problem):
+        seen.append(problem.noise_cov.diagonal().mean())
+        return dipolebench.Estimate(problem.lead_field.T @ problem.mean)
+
+    invert(evoked, forward, cov, method=spy, band=(8, 12))
+    assert seen == pytest.approx([1])
+
+
 def test_a_right_spatial_prior_raises_the_evidence_and_a_wrong_one_does_not(evoked, forward, cov):
     vertices = forward["src"][0]["vertno"]
     plain = invert(evoked, forward, cov, method="mnm")

@@ -65,7 +65,7 @@ def head_size(settings: HeadSettings) -> tuple[int, int]:
 def head_of(forward: mne.Forward, info: mne.Info) -> Head:
     """Keep the good channels, apply the projectors and the average reference, and fix the orientations."""
     sources, spaces = sources_of(forward), forward["src"]
-    names = good_channels(info)
+    names = [name for name in good_channels(info) if name in forward["sol"]["row_names"]]
     rows = [forward["sol"]["row_names"].index(name) for name in names]
     types = np.array([mne.channel_type(info, info["ch_names"].index(name)) for name in names])
     lead_field = signal_projector(info.get("projs", []), names, types) @ sources.gain[rows, :, 0]

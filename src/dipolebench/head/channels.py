@@ -21,6 +21,11 @@ def good_channels(info: mne.Info) -> list[str]:
     ]
 
 
+def compensation_grade(info: mne.Info, picks: Iterable[int]) -> int:
+    """FIF keeps a CTF system's grade in the upper half of each MEG channel's coil type."""
+    return max(int(info["chs"][i]["coil_type"]) >> 16 for i in picks)
+
+
 def signal_projector(projections: Iterable[mne.Projection], names: list[str], types: Array) -> Array:
     """The matrix that removes the SSP vectors and the EEG channels' mean, whatever their reference."""
     vectors = [types == "eeg"]

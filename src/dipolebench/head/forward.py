@@ -1,5 +1,6 @@
 """A forward model on the template cortex, for any sensors."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from dipolebench.arrays import Array
 from dipolebench.errors import InputError
 from dipolebench.files import read_with
 from dipolebench.head import template
+from dipolebench.head.channels import compensation_grade
 from dipolebench.head.placement import Placement, device_to_head, fit_sphere, fit_template
 
 # The brain's share of the radius in MNE's four-layer sphere, less a margin for the outermost vertex.
@@ -75,12 +77,16 @@ def forward_in(
     if not len(meg) + len(eeg):
         raise InputError("the recording has no MEG or EEG channel")
     unplaced = [i for i in (*meg, *eeg) if not np.linalg.norm(info["chs"][i]["loc"][:3]) > 0]
-    if good := [info.ch_names[i] for i in unplaced if info.ch_names[i] not in info["bads"]]:
+    good = [info.ch_names[i] for i in unplaced if info.ch_names[i] not in info["bads"]]
+    if good and len(meg) and unplaced == list(eeg):  # such as eye electrodes that a MEG system calls EEG
+        warnings.warn(
+            f"EEG channels without a position are left out: {', '.join(good)}", RuntimeWarning, stacklevel=2
+        )
+    elif good:
         raise InputError(f"channels without a position: {', '.join(good)}; set a montage, or mark them bad")
     if unplaced:
-        return forward_in(
-            mne.pick_info(info, np.setdiff1d(range(info["nchan"]), unplaced)), placement, surfaces, spacing
-        )
+        placed = mne.pick_info(info, np.setdiff1d(range(info["nchan"]), unplaced))
+        return forward_in(placed, placement, surfaces, spacing)
     info["dev_head_t"] = device_to_head(info, placement) if len(meg) else mne.Transform("meg", "head")
 
     # MNE 1.13 compares sources in MRI coordinates with a sphere in head coordinates, and drops those that
@@ -99,7 +105,11 @@ def forward_in(
         conductor = mne.make_bem_solution(surfaces)
     # A layered sphere that holds the whole cortex is larger than the head, which MEG does not feel.
     on_inside = "ignore" if surfaces is None else "raise"
-    forward = mne.make_forward_solution(info, None, sources, conductor, on_inside=on_inside)
+    # Reference sensors matter only to compensated data, and MNE refuses those of KIT systems.
+    ignore_ref = not (len(meg) and compensation_grade(info, meg))
+    forward = mne.make_forward_solution(
+        info, None, sources, conductor, ignore_ref=ignore_ref, on_inside=on_inside
+    )
     forward["mri_head_t"] = mne.Transform("mri", "head", placement.mri_to_head)
     forward["info"]["mri_head_t"]["trans"][:] = placement.mri_to_head
     return forward

@@ -7,7 +7,7 @@ import numpy as np
 
 from dipolebench.arrays import Array, check_finite
 from dipolebench.errors import InputError
-from dipolebench.head.channels import good_channels
+from dipolebench.head.channels import compensation_grade, good_channels
 
 # A channel whose range is under this share of its type's median is flat.
 FLAT = 1e-6
@@ -37,7 +37,9 @@ def usable_channels(info: mne.Info, forward: mne.Forward, noise_cov: mne.Covaria
                 f"the {what} lacks these channels of the recording: {', '.join(missing)}; "
                 "make it for them, or mark them bad"
             )
-    ours, theirs = _grade(info, names), _grade(forward["info"], names)
+    ours, theirs = (
+        compensation_grade(each, indices(each["ch_names"], names)) for each in (info, forward["info"])
+    )
     if ours != theirs:
         raise InputError(
             f"the data have CTF compensation grade {ours} and the forward model grade {theirs}; "
@@ -89,8 +91,3 @@ def _is_reference(info: mne.Info, name: str, eeg: Array) -> bool:
     """An electrode is flat against itself. In doubt it counts as dead, as leaving it out does little harm."""
     averaged = np.abs(eeg.mean(axis=0)).max() < 1e-5 * np.abs(eeg).max()
     return not averaged and (bool(info["custom_ref_applied"]) or name.lower() in USUAL_REFERENCES)
-
-
-def _grade(info: mne.Info, names: list[str]) -> int:
-    """FIF keeps the grade in the upper half of a MEG channel's coil type."""
-    return max(int(info["chs"][i]["coil_type"]) >> 16 for i in indices(info["ch_names"], names))

@@ -39,7 +39,9 @@ def single_trial_noise(trial: Array, noise_components: Array, floor: float) -> A
     return shrunk_covariance(samples, noise_components, floor)
 
 
-def is_noise_free(mean: Array, rank: int) -> bool:
-    """Whether `rank` patterns explain all of `mean` although it has room for more."""
-    values = np.linalg.eigvalsh(mean @ mean.T if len(mean) < mean.shape[1] else mean.T @ mean)
-    return rank < len(values) and values[:-rank].sum() < NOISE_FLOOR * values.sum()
+def is_noise_free(spectrum: Array, rank: int) -> bool:
+    """Whether `rank` patterns explain all of (modes, frequencies) although it has room for many more."""
+    values = np.linalg.eigvalsh(
+        spectrum @ spectrum.T if len(spectrum) < spectrum.shape[1] else spectrum.T @ spectrum
+    )
+    return len(values) >= max(2 * rank, 3) and values[:-rank].sum() < NOISE_FLOOR * values.sum()

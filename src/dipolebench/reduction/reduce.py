@@ -9,7 +9,7 @@ from dipolebench.arrays import Array
 from dipolebench.reduction import noise
 from dipolebench.reduction.model import Model
 from dipolebench.reduction.problem import Problem, average_problem
-from dipolebench.reduction.temporal import Timing, tapered_basis, temporal_modes
+from dipolebench.reduction.temporal import Timing, band_basis, tapered_basis, temporal_modes
 
 
 class Residuals(Protocol):
@@ -49,7 +49,7 @@ def reduce_average(
     """Reduce the mean (spatial modes, samples) of `n_trials` trials that are no longer there."""
     floor = noise.NOISE_FLOOR * np.mean(mean**2)
     problem = average_problem(model, mean, n_trials, n_trials * floor * np.eye(len(mean)), timing)
-    if noise.is_noise_free(mean, problem.n_samples):
+    if noise.is_noise_free(mean @ band_basis(mean.shape[1], timing), problem.n_samples):
         return problem
     if noise_cov is None:
         noise_cov = n_trials * noise.single_trial_noise(mean, model.noise_components, floor)
