@@ -77,7 +77,7 @@ temporal_modes: 16
 #   configurations: null
 #   # Null is the study's.
 #   snr_db: null
-#   # Data sets in each condition. Null is the study's, but at most 3.
+#   # Data sets in each condition. Null is the study's, but at most 2.
 #   locations: null
 #   # Modes sampled for each data set of `ideal` and `mismatch`; 0 for none.
 #   calibration_samples: 60

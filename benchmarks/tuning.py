@@ -25,7 +25,7 @@ SEARCHES = {
     **dict.fromkeys(("ard_uni", "ard_bi", "gs_uni", "gs_bi"), (3, PATCHES)),
     **dict.fromkeys(("mne", "dspm", "sloreta"), (1, LINEAR)),
     "eloreta": (1, {"snr": LINEAR["snr"]}),
-    "lcmv": (1, HANDLING | {"reg": (0.05, 0.001, 0.0)}),
+    "lcmv": (1, HANDLING | {"reg": (0.05, 0.001, 0.0, 0.5)}),
     "sbl": (
         3,
         {"model_error": (0.003, 0.001, 0.01), "neighbours": (20, 12, 30), "evenness": (3.0, 0.0, 1.0)},
@@ -36,7 +36,7 @@ SEARCHES = {
             "tol": (1e-3,),  # halves the cost of the search; MNE's 1e-6 is used everywhere else
             "model_error": (0.01, 0.0, 0.002, 0.05),
             "alpha": (3.0, 1.5, 6.0),
-            "depth": (1.0, 0.9, 0.8),
+            "depth": (1.0, 0.9, 0.8, 0.6, 0.4),
             "modes": ("signal", "reduced"),
         },
     ),

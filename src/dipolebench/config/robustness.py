@@ -9,7 +9,7 @@ from dipolebench.config.configurations import Configurations
 from dipolebench.config.methods import Methods
 from dipolebench.simulation.scenarios import LOCATION_POOL, SCENARIOS, Scenario, effects_of
 
-LOCATIONS = 3
+LOCATIONS = 2
 
 
 def _ordered(names: list[str]) -> list[str]:

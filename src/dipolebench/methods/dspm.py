@@ -6,6 +6,6 @@ from dipolebench.reduction.problem import Problem
 
 
 def dspm(
-    problem: Problem, *, snr: float | None = None, depth: float = 0.8, modes: str = "signal"
+    problem: Problem, *, snr: float | None = None, depth: float = 0.0, modes: str = "signal"
 ) -> Estimate:
     return minimum_norm(problem, "dSPM", snr=snr, depth=depth, modes=modes)

@@ -129,12 +129,12 @@ def _frequencies(cube: xr.Dataset) -> Iterator[list[str]]:
 def _changes(cube: xr.Dataset, scenario: int, new: int, old: int) -> list[str]:
     miss, sai, seconds = (samples(cube, score)[scenario] for score in ("miss", "sai", "cpu_seconds"))
     ratio = seconds[new].sum() / seconds[old].sum() if seconds[old].any() else np.nan
-    return [_mean(miss[new] - miss[old], "+.3f"), _mean(sai[new] - sai[old], "+.3f"), f"{ratio:.2g} times"]
+    return [_mean(miss[new] - miss[old]), _mean(sai[new] - sai[old]), f"{ratio:.2g} times"]
 
 
-def _mean(values: Array, spec: str = ".3f") -> str:
+def _mean(values: Array) -> str:
     test = t_test(values)
-    mean, margin = number(float(test.mean), spec), float(test.ci_high - test.mean)
+    mean, margin = number(float(test.mean), ".3f"), float(test.ci_high - test.mean)
     return mean if np.isnan(margin) else f"{mean} ± {margin:.3f}"
 
 
