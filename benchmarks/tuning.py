@@ -25,10 +25,10 @@ SEARCHES = {
     **dict.fromkeys(("ard_uni", "ard_bi", "gs_uni", "gs_bi"), (3, PATCHES)),
     **dict.fromkeys(("mne", "dspm", "sloreta"), (1, LINEAR)),
     "eloreta": (1, {"snr": LINEAR["snr"]}),
-    "lcmv": (1, HANDLING | {"reg": (0.05, 0.001, 0.0, 0.5)}),
+    "lcmv": (1, HANDLING | {"reg": (0.05, 0.001, 0.0)}),
     "sbl": (
         3,
-        {"model_error": (0.003, 0.001, 0.01), "neighbours": (20, 12, 30), "evenness": (3.0, 0.0, 1.0)},
+        {"model_error": (0.002, 0.001, 0.003, 0.01), "neighbours": (20, 12, 30), "evenness": (3.0, 0.0, 1.0)},
     ),
     "gamma_map": (
         3,

@@ -20,7 +20,7 @@ LOUDEST_NOISE = 100.0
 def sbl(
     problem: Problem,
     *,
-    model_error: float = 0.003,
+    model_error: float = 0.002,
     neighbours: int = 20,
     evenness: float = 3.0,
     max_sources: int = 10,
