@@ -59,8 +59,11 @@ def test_nine_of_ten_is_the_least_that_a_sign_test_accepts(count, expected):
     )
 
 
-@pytest.mark.parametrize(("holds", "expected"), [(True, "reproduced"), (False, "not reproduced")])
-def test_each_claim_follows_its_own_direction(holds, expected):
+@pytest.mark.parametrize(
+    ("holds", "count", "expected"),
+    [(True, 6, "reproduced"), (False, 6, "not reproduced"), (True, 5, "not run")],
+)
+def test_each_claim_follows_its_own_direction(holds, count, expected):
     low, high = (1, 9) if holds else (9, 1)
     toy = {
         "low_noise_sources": ("solver", [high, low]),
@@ -78,9 +81,9 @@ def test_each_claim_follows_its_own_direction(holds, expected):
         **dict.fromkeys(["uniform_objective", "uniform_distance_mm", "n_samples"], high),
     }
     claims = [
-        *toy_claims(xr.Dataset(toy, {"solver": ["l1", "l1/2"]}).expand_dims(problem=10)),
+        *toy_claims(xr.Dataset(toy, {"solver": ["l1", "l1/2"]}).expand_dims(problem=count)),
         *simulation_claims(
-            xr.Dataset(meg, {"sensors": ["meg102", "meg306", "meg306_eeg"]}).expand_dims(draw=10)
+            xr.Dataset(meg, {"sensors": ["meg102", "meg306", "meg306_eeg"]}).expand_dims(draw=count)
         ),
     ]
     assert {claim.verdict for claim in claims} == {expected}

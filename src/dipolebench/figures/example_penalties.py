@@ -11,7 +11,8 @@ SOLVER_COLOURS = {"l1": METHOD_LOOKS["mxne"][0], "l1/2": METHOD_LOOKS["irmxne"][
 
 def draw(example: xr.Dataset) -> Figure:
     figure = new_figure(4.8)
-    upper, lower = figure.subfigures(2, height_ratios=(2, 0.8))
+    rows = figure.add_gridspec(2, 1, height_ratios=(2, 0.8))
+    upper, lower = figure.add_subfigure(rows[0]), figure.add_subfigure(rows[1])
     grid = upper.add_gridspec(2, 3)
     penalty, locations = example["penalty"].values, example["location"].values + 1
     limit = float(np.abs(example["path_amplitude"]).max())

@@ -27,12 +27,12 @@ def draw(cubes: Sequence[xr.Dataset]) -> Figure:
     for column, cube in zip(figure.subplots(rows, len(cubes), squeeze=False).T, cubes, strict=True):
         uniform, best = cube["solution_objective"].sel(solution=["uniform", "best"]).values
         panels = [
-            ("Objective less the uniform start's", cube["sample_objective"] - uniform, 0, best - uniform)
+            ("Objective less the uniform start's", cube["sample_objective"] - uniform, 0.0, best - uniform)
         ]
         if rows > 1:
             distances = cube["distance_mm"].values
-            marks = float(cube["uniform_distance_mm"]), distances[cube["objective"].values.argmin()]
-            panels.append(("Distance from the true sources (mm)", distances[cube["visit"].values], *marks))
+            ends = float(cube["uniform_distance_mm"]), distances[cube["objective"].values.argmin()]
+            panels.append(("Distance from the true sources (mm)", distances[cube["visit"].values], *ends))
         for axes, (label, samples, *marks) in zip(column, panels, strict=True):
             values = np.asarray(samples)[np.isfinite(samples)]
             low, high = (values.min(), max(values.max(), values.min() + 1)) if len(values) else (0, 1)

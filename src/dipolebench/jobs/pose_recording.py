@@ -3,11 +3,11 @@
 from typing import Any
 
 import mne
-import numpy as np
 
 from dipolebench.errors import InputError
 from dipolebench.files import read_with
 from dipolebench.head.forward import template_forward
+from dipolebench.head.patches import left_hemisphere
 from dipolebench.head.sources import drawing_positions, mesh_of
 from dipolebench.jobs.job import Job
 from dipolebench.jobs.store import save
@@ -38,11 +38,8 @@ def _arrays(settings: dict[str, Any]) -> list[tuple[str, Any]]:
         )
     options = {name: settings[name] for name in ("tmin", "tmax", "loose", "depth", "strength")}
     cases = {sensors: pose_recording(part, forward, noise_cov, **options) for sensors, part in parts.items()}
-    mesh, spaces = mesh_of(forward), forward["src"]
-    is_left = mesh.positions_mm[:, 0] < 0
-    if spaces.kind == "surface":
-        is_left = np.arange(len(is_left)) < spaces[0]["nuse"]
-    return list(case_arrays(cases, drawing_positions(forward), mesh.triangles, is_left))
+    mesh = mesh_of(forward)
+    return list(case_arrays(cases, drawing_positions(forward), mesh.triangles, left_hemisphere(mesh)))
 
 
 def _pick(evoked: mne.Evoked, sensors: str) -> mne.Evoked:

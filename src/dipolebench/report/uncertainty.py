@@ -39,7 +39,7 @@ STARTS = "Each sample of the posterior starts one run of irMxNE. Lower is better
 NETWORK = (
     "Dots are locations that are active in at least 1% of samples. In the circles, the commonest of them "
     "have their MRI coordinates in mm, with the left hemisphere on the left and the front at the top. "
-    "Lines join the pairs that are most often active together, and are wider for commoner pairs."
+    "Lines join the pairs that are most often active together, widest for a circle's commonest."
 )
 
 

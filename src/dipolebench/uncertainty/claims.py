@@ -19,18 +19,21 @@ PUBLISHED_SWITCH_STEPS = 1.63
 TIE = 1e-6
 # A mirrored twin counts as found if it is at least this common, relative to the mode.
 TWIN = 0.5
+# With fewer problems no interval can exclude a half, so a claim could only fail.
+FEWEST_PROBLEMS = 6
 
 
 class Share(NamedTuple):
     text: str
     checks: tuple[bool, bool]
+    problems: int
 
 
 def most(label: str, holds: Array | xr.DataArray) -> Share:
     """Whether something holds in most problems."""
     count = int(np.sum(holds))
     interval, checks = _above_half(count, len(holds))
-    return Share(f"{label} in {count} of {len(holds)}{interval}", checks)
+    return Share(f"{label} in {count} of {len(holds)}{interval}", checks, len(holds))
 
 
 def lower(label: str, first: Array | xr.DataArray, second: Array | xr.DataArray) -> Share:
@@ -39,7 +42,9 @@ def lower(label: str, first: Array | xr.DataArray, second: Array | xr.DataArray)
     differ = ~np.isclose(a, b, rtol=TIE, atol=0)
     wins, n = int(np.sum(differ & (a < b))), int(differ.sum())
     interval, checks = _above_half(wins, n)
-    return Share(f"{label} in {wins}, the reverse in {n - wins}{interval}, a tie in {len(a) - n}", checks)
+    return Share(
+        f"{label} in {wins}, the reverse in {n - wins}{interval}, a tie in {len(a) - n}", checks, len(a)
+    )
 
 
 def _above_half(count: int, n: int) -> tuple[str, tuple[bool, bool]]:
@@ -52,6 +57,8 @@ def _above_half(count: int, n: int) -> tuple[str, tuple[bool, bool]]:
 def _claim(name: str, claim: str, paper: str, place: str, *shares: Share, note: str = "") -> Claim:
     measured = "; ".join(filter(None, [*(share.text for share in shares), note]))
     checks = [check for share in shares for check in share.checks]
+    if shares[0].problems < FEWEST_PROBLEMS:
+        measured, checks = f"{measured}; a verdict needs {FEWEST_PROBLEMS} problems or draws", []
     return Claim(claim, paper, measured, verdict(checks), f"{SOURCE}, {place}", name)
 
 
@@ -159,10 +166,10 @@ def simulation_claims(draws: xr.Dataset) -> list[Claim]:
         ),
         _claim(
             "adding_eeg",
-            "Adding EEG to MEG makes the solution less ambiguous.",
+            "Adding EEG to MEG makes the solution less ambiguous, here in a simulation.",
             "less, in one auditory recording",
             "auditory data",
-            lower("less spread with simulated EEG", both["spread_mm"], meg["spread_mm"]),
+            lower("less spread with EEG", both["spread_mm"], meg["spread_mm"]),
             note=medians("spread in mm", both["spread_mm"], meg["spread_mm"]),
         ),
     ]
