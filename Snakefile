@@ -6,9 +6,9 @@ min_version("9.27")
 include: "workflow/rules/setup.smk"
 
 
+# Every target but robustness.
 rule all:
     default_target: True
-    """The default: every target but robustness."""
     input:
         SCHEDULE.files(*DEFAULT_TARGETS),
 

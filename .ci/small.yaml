@@ -4,4 +4,4 @@ snr_db: [-10, 0]
 locations: 3
 methods: [ebb, ard_bi, "ridge.py:ridge"]
 head: {eeg: biosemi64, spacing: oct5}
-uncertainty: {samples: 200, problems: 3, draws: 1, spacing: oct4}
+uncertainty: {samples: 400, problems: 3, draws: 1, spacing: oct4}

@@ -44,6 +44,8 @@ def recording(settings, n_trials, n_samples, n_sources, seed=0):
 
 
 def peers(data, forward, cov):
+    alpha = 3 / (1 if isinstance(data, mne.Evoked) else len(data))  # gamma_map does not divide by nave
+
     def evoked():
         return data if isinstance(data, mne.Evoked) else data.average()
 
@@ -59,7 +61,7 @@ def peers(data, forward, cov):
     return {
         "minimum norm": (minimum_norm, ["mnm"]),
         "LCMV": (beamformer, ["ebb", "ebb_z"]),
-        "gamma-MAP": (lambda: gamma_map(evoked(), forward, cov, 3.0, **FIXED), ["ard_bi", "gs_bi", "sbl"]),
+        "gamma-MAP": (lambda: gamma_map(evoked(), forward, cov, alpha, **FIXED), ["ard_bi", "gs_bi", "sbl"]),
         "irMxNE": (lambda: mixed_norm(evoked(), forward, cov, 30, n_mxne_iter=10, **FIXED), ["irmxne"]),
     }
 

@@ -2,7 +2,6 @@
 # through pip because conda-forge's MNE lags behind.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip

@@ -138,6 +138,11 @@ def test_the_documented_command_redoes_one_condition(study):
     }
 
 
+def test_a_job_that_runs_again_does_not_hide_a_change_below_it(study):
+    study.configure(methods=["mnm", "gs_bi", "ebb"]).run("--forcerun", "choose_locations")
+    assert study.cube.method.size == 3
+
+
 def test_scores_depend_on_neither_the_cores_nor_the_rest_of_the_grid(finished, tmp_path):
     alone = Study(tmp_path, configurations=["two_asym_low"], snr_db=[0], methods=["gs_bi"], locations=1)
     alone.snakemake(CUBE, "--cores", 1)

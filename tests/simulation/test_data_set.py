@@ -11,6 +11,7 @@ from dipolebench.reduction.model import model_of
 from dipolebench.reduction.reduce import reduce_trials
 from dipolebench.reduction.temporal import Timing
 from dipolebench.simulation.configurations import CONFIGURATIONS
+from dipolebench.simulation.courses import draw_courses
 from dipolebench.simulation.data_set import Simulator, noise_sd
 from dipolebench.simulation.locations import choose_locations
 from dipolebench.simulation.toy import toy_head
@@ -75,6 +76,11 @@ def test_drawing_only_the_statistics_has_the_distribution_of_drawing_every_trial
     fast = np.array([summary(simulator.observe(signal, -15, rng)) for _ in range(1000)])
     slow = np.array([summary(direct()) for _ in range(1000)])
     assert ks_2samp(fast, slow).pvalue.min() > 1e-3
+
+
+def test_three_uncorrelated_courses_exist_at_a_high_sampling_rate():
+    courses, _ = draw_courses(CONFIGURATIONS["three_low"], 1600, 2000, np.random.default_rng(0))
+    assert np.abs(np.corrcoef(courses) - np.eye(3)).max() < 0.3
 
 
 def test_each_sensor_type_gets_its_own_noise_level():

@@ -30,15 +30,16 @@ def launcher(wildcards, output):
 
 
 def needed(kind, wildcards):
-    """An intermediate file's name says whether it is current, so there time stamps do not count."""
     step = SCHEDULE.step(kind, wildcards)
     inputs = SCHEDULE.inputs(step)
-    if not kind.publishes:
-        return {role: ancient(paths) for role, paths in inputs.items()}
-    if workflow.is_main_process and not SCHEDULE.is_current(step):
-        SCHEDULE.expire(step)
+    if not workflow.is_main_process:
         return inputs
-    return inputs | {"stamp": ancient(inputs["stamp"])}
+    SCHEDULE.settle_times()
+    if kind.publishes and SCHEDULE.is_current(step):
+        return inputs | {"stamp": ancient(inputs["stamp"])}  # a dry run with other settings may have renewed it
+    if kind.publishes:
+        SCHEDULE.expire(step)
+    return inputs
 
 
 def for_step(kind, function):

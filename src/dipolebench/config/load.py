@@ -15,7 +15,7 @@ from dipolebench.head.settings import MEG_SYSTEMS, SPACINGS
 MAX_CHANNELS = 2000
 MAX_VERTICES = 100_000
 MAX_GAIN_VALUES = 50_000_000  # channels x vertices
-MAX_TRIAL_VALUES = 500_000_000  # channels x samples x trials
+MAX_TRIAL_VALUES = 2_000_000_000  # channels x samples x trials
 
 
 def has_settings(path: Path) -> bool:

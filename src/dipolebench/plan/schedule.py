@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
+from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +38,7 @@ class Schedule:
         """
         config = load_config(values)
         self.folder, self.asked, self.locate = Path(config.output).expanduser(), asked, locate
-        self.sections = sections(config)
+        self.sections, self._settled = sections(config), False
         everything = list(self.sections.values())
         # Each kind of step, with the names of its wildcards.
         self.rules = {s.rule: list(s.wildcards) for s in ancestry([*everything, *report_steps(everything)])}
@@ -69,20 +70,48 @@ class Schedule:
     def is_current(self, step: Step) -> bool:
         """Whether the files of a step that publishes are those that its key stands for."""
         receipt = Path(self.locate(self.stamp(step.name))).with_suffix(".json")
-        return receipt.is_file() and is_current(receipt, step.key, self._published(step))
+        return receipt.is_file() and is_current(receipt, step.key, self._files(step))
 
     def expire(self, step: Step) -> None:
         """Make the stamp newer than the step's files and unlike any before, whatever Snakemake remembers."""
-        if existing := [path for path in self._published(step) if path.exists()]:
+        if self._existing(step):
             stamp, now = Path(self.locate(self.stamp(step.name))), time.time()
             stamp.parent.mkdir(exist_ok=True)
             stamp.write_text(repr(now))
-            for path in existing:
-                if path.stat().st_mtime > now - CLOCK_SLACK_S:  # such as a copy from a clock that runs ahead
-                    os.utime(path, (now - CLOCK_SLACK_S,) * 2)
+            self._backdate(step, now - CLOCK_SLACK_S)  # they may be copies from a clock that runs ahead
 
-    def _published(self, step: Step) -> list[Path]:
+    def settle_times(self) -> None:
+        """Make no file newer than one made from it, so that copying or touching files reruns nothing.
+
+        Keys say what is out of date. Snakemake's `ancient` cannot be used to ignore times: it also hides
+        every job below an ancient input from the check for missing and outdated files.
+        """
+        if self._settled:
+            return
+        self._settled = True
+        graph = {
+            step: [need for needs in step.needs.values() for need in needs] for step in self.steps.values()
+        }
+        latest = dict.fromkeys(graph, math.inf)
+        for step in reversed(list(TopologicalSorter(graph).static_order())):
+            made = self._backdate(step, latest[step])
+            for need in graph[step]:
+                latest[need] = min(latest[need], made)
+
+    def _backdate(self, step: Step, latest: float) -> float:
+        """Make the step's files no newer than `latest`; returns the time of the oldest."""
+        times = {path: path.stat().st_mtime for path in self._existing(step)}
+        for path, modified in times.items():
+            if modified > latest:
+                os.utime(path, (latest - 1e-3,) * 2)
+                times[path] = path.stat().st_mtime
+        return min(times.values(), default=latest)
+
+    def _files(self, step: Step) -> list[Path]:
         return [Path(self.locate(self.path(name))) for name in step.outputs]
+
+    def _existing(self, step: Step) -> list[Path]:
+        return [path for path in self._files(step) if path.exists()]
 
     def log(self, rule: Rule) -> str:
         parts = [rule.name, *(f"{{{name}}}" for name in self.rules[rule])]

@@ -1,4 +1,4 @@
-"""Source time courses: sinusoids whose frequency is drawn anew at each sample (the paper's section 9)."""
+"""Source time courses: sinusoids whose frequency is drawn anew every 5 ms (the paper's section 9)."""
 
 import numpy as np
 
@@ -8,6 +8,8 @@ from dipolebench.simulation.configurations import Configuration
 
 MEAN_HZ, SD_HZ = 10.0, 3.0
 HIGH_CORRELATION, LOW_CORRELATION = 0.8, 0.3
+# The paper's sampling rate. At a higher one, a draw for each sample would keep sources in step for ever.
+DRAWS_PER_SECOND = 200
 BATCH = 16
 MAX_BATCHES = 20_000
 
@@ -21,8 +23,9 @@ def draw_courses(
     """
     k = configuration.n_sources
     first, second = np.triu_indices(k, 1)
+    draw = (np.arange(n_samples) * DRAWS_PER_SECOND / sfreq).astype(int)
     for _ in range(MAX_BATCHES):
-        frequencies = rng.normal(MEAN_HZ, SD_HZ, (BATCH, k, n_samples))
+        frequencies = rng.normal(MEAN_HZ, SD_HZ, (BATCH, k, draw[-1] + 1))[..., draw]
         phases = 2 * np.pi * (frequencies.cumsum(axis=2) / sfreq + rng.random((BATCH, k, 1)))
         centred = np.sin(phases.astype(np.float32))  # several times faster, and enough to accept or reject
         centred -= centred.mean(axis=2, keepdims=True)
