@@ -28,6 +28,6 @@ ADDED: list[tuple[dict[str, Any], tuple[str, ...] | None]] = [
     ({"name": "dspm", "options": {"snr": 100.0}}, CORE_SCENARIOS),
     ({"name": "sloreta", "options": {"snr": 100.0, "depth": 0.0}}, CORE_SCENARIOS),
     ({"name": "lcmv", **AVERAGED}, CORE_SCENARIOS),
-    ({"name": "gamma_map"}, (*CORE_SCENARIOS, "brain_noise", "combined")),
+    ({"name": "gamma_map"}, CORE_SCENARIOS),
     ({"name": "sbl"}, None),
 ]
