@@ -21,13 +21,13 @@ from dipolebench.head.patches import spread_centres
 from dipolebench.inversion.registry import PAPER_METHODS, TRIAL_HANDLINGS
 from dipolebench.inversion.run import call_method
 from dipolebench.reduction.model import model_of
-from dipolebench.report.claim import REPRODUCED
 from dipolebench.scoring.accuracy import SEARCH_SIZES_MM, ppv_curves, score, spatial_accuracy
 from dipolebench.scoring.peaks import PEAK_THRESHOLD, image
 from dipolebench.simulation.data_set import Simulator
 from dipolebench.simulation.locations import choose_locations
 from dipolebench.statistics.paper.verdicts import judge
 from dipolebench.statistics.scores import Scores
+from dipolebench.tables.claim import REPRODUCED
 
 CONFIG = load_config({})
 METHODS = (*PAPER_METHODS, "ebb_z")

@@ -7,8 +7,8 @@ from scipy.special import logsumexp, softmax
 from dipolebench import InputError
 from dipolebench.inversion.greedy import greedy_prior
 from dipolebench.inversion.priors import VertexPrior
-from dipolebench.inversion.schemes import SCHEMES
 from dipolebench.inversion.transients import local_cosines, transient_problem
+from dipolebench.methods._schemes import SCHEMES
 from dipolebench.methods.all_priors import all_priors
 from dipolebench.methods.bma import bma
 from dipolebench.methods.gs_ebb import gs_ebb

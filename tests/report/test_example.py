@@ -3,9 +3,9 @@ import numpy as np
 from dipolebench.head.patches import patch_patterns
 from dipolebench.jobs import invert_condition, invert_example
 from dipolebench.jobs.job import Job
-from dipolebench.jobs.store import Stored, save
 from dipolebench.jobs.stored_data import data_arrays
 from dipolebench.jobs.stored_head import head_arrays
+from dipolebench.store import Stored, save
 
 
 def test_the_examples_curves_are_those_that_the_study_scored(paper_simulator, tmp_path):

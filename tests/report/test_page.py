@@ -22,9 +22,9 @@ from dipolebench.jobs import (
 from dipolebench.jobs.job import Job
 from dipolebench.jobs.stored_section import save_section
 from dipolebench.plan.report import TABLES
-from dipolebench.report.claim import Claim
 from dipolebench.report.section import Section, paragraph
 from dipolebench.report.study import CAPTIONS
+from dipolebench.tables.claim import Claim
 
 MARKUP = '<img src="x" onerror="document.title=1"> & {{ 1 + 1 }}'
 QUIET = (

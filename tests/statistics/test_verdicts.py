@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from made_up_study import made_up_cube
 
-from dipolebench.report.claim import verdict
 from dipolebench.statistics import checks
 from dipolebench.statistics.paper.verdicts import judge
 from dipolebench.statistics.scores import Scores
+from dipolebench.tables.claim import verdict
 
 WOBBLE = np.tile([-1.0, 1.0], 10)  # mean 0, standard error 0.229
 

@@ -9,9 +9,9 @@ from scipy.stats import rankdata
 
 from dipolebench.figures import modes_network, modes_starts
 from dipolebench.figures.style import save_figure
-from dipolebench.report.claim import verdict
 from dipolebench.simulation.toy import toy_head
 from dipolebench.sparse.scaling import scale_problem
+from dipolebench.tables.claim import verdict
 from dipolebench.uncertainty.case import Case
 from dipolebench.uncertainty.claims import lower, most, simulation_claims, toy_claims
 from dipolebench.uncertainty.cube import modes_cube

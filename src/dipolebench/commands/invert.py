@@ -16,7 +16,7 @@ from dipolebench.inversion import registry
 from dipolebench.inversion.entry import cause
 from dipolebench.recordings.invert import DEFAULT_METHOD, invert
 from dipolebench.recordings.peaks import COLUMNS, peak_rows
-from dipolebench.report.tables import write_table
+from dipolebench.tables.csv_files import write_table
 
 SHOWN_PEAKS = 5
 PEAK_LINE = "  {hemisphere:5} ({x_mm:.0f}, {y_mm:.0f}, {z_mm:.0f}) mm, {time_s:.3f} s: {relative_power:.2f}"

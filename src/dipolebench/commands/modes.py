@@ -10,8 +10,8 @@ from dipolebench.commands.outputs import save_estimate, save_picture
 from dipolebench.errors import InputError
 from dipolebench.head.sources import mesh_of
 from dipolebench.recordings.modes import sample_modes
-from dipolebench.report.tables import write_table
 from dipolebench.sparse.sampling import ChainsDisagreeError
+from dipolebench.tables.csv_files import write_table
 
 MODE_COLUMNS = ("mode", "frequency", "objective", "vertex", "x_mm", "y_mm", "z_mm", "peak_amplitude")
 PEAK_COLUMNS = ("vertex", "x_mm", "y_mm", "z_mm", "support_frequency")

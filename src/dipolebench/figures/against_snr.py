@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 
 from dipolebench.figures.panels import configuration_title, plot_means, score_limits, snr_axis
 from dipolebench.figures.style import PAGE_WIDTH, method_legend, method_styles, new_figure
-from dipolebench.report.labels import SCORE_TITLES
 from dipolebench.statistics.comparisons import t_test_rows
 from dipolebench.statistics.scores import SEARCH_SIZE_MM, Scores, defined_mean
+from dipolebench.tables.labels import SCORE_TITLES
 
 COLUMNS = 4
 MOST_PAIRS = 15  # all those of the paper's six methods

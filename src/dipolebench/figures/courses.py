@@ -5,10 +5,10 @@ import seaborn as sns
 from matplotlib.figure import Figure
 
 from dipolebench.figures.style import new_figure
-from dipolebench.report.labels import number
 from dipolebench.simulation.configurations import CONFIGURATIONS
 from dipolebench.simulation.courses import MEAN_HZ, SD_HZ, draw_courses
 from dipolebench.simulation.streams import stream
+from dipolebench.tables.labels import number
 
 # Greys and dashes, since colours stand for methods.
 LINES = (("0.0", "-"), ("0.55", "-"), ("0.25", ":"))

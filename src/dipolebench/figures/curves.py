@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from dipolebench.figures.style import SCORE_COLOURS, new_figure
-from dipolebench.report.labels import TOLD_MARK, TOLD_NOTE
+from dipolebench.tables.labels import TOLD_MARK, TOLD_NOTE
 
 TITLE_CHARACTERS = 20
 

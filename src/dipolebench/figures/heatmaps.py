@@ -4,8 +4,8 @@ from matplotlib.figure import Figure
 
 from dipolebench.figures.mosaic import draw_mosaic
 from dipolebench.figures.style import SCORE_COLOURS
-from dipolebench.report.labels import SCORE_TITLES
 from dipolebench.statistics.scores import Scores, defined_mean
+from dipolebench.tables.labels import SCORE_TITLES
 
 
 def draw(scores: Scores, score: str) -> Figure:

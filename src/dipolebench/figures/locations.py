@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from dipolebench.figures.cortex import Cortex, draw_cortex, mark_vertices
 from dipolebench.figures.style import new_figure
 from dipolebench.head.head import Head
-from dipolebench.jobs.store import Stored
+from dipolebench.store import Stored
 
 
 def draw(head: Head, locations: Stored) -> Figure:

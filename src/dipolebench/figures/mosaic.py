@@ -11,8 +11,8 @@ from matplotlib.patches import Patch, Rectangle
 from dipolebench.arrays import Array
 from dipolebench.figures.panels import snr_ticks
 from dipolebench.figures.style import MISSING_COLOUR, PAGE_WIDTH, new_figure
-from dipolebench.report.labels import TOLD_MARK, TOLD_NOTE
 from dipolebench.simulation.configurations import CONFIGURATIONS
+from dipolebench.tables.labels import TOLD_MARK, TOLD_NOTE
 
 # An SNR takes this many cells of the mosaic, and the gap between two blocks takes one.
 WIDEN = 2

@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from dipolebench.arrays import Array
-from dipolebench.report.labels import number
 from dipolebench.simulation.configurations import CONFIGURATIONS
 from dipolebench.statistics.student import t_test
+from dipolebench.tables.labels import number
 
 MOST_SNR_TICKS = 6
 # R^2 has no lower bound, and one method in the wrong units would flatten every other curve.

@@ -5,8 +5,8 @@ from matplotlib.figure import Figure
 
 from dipolebench.figures.curves import graded_legend, method_panels
 from dipolebench.figures.style import plain, say_missing
-from dipolebench.jobs.store import Stored
 from dipolebench.scoring.accuracy import SEARCH_SIZES_MM
+from dipolebench.store import Stored
 
 
 def draw(examples: list[Stored]) -> Figure:

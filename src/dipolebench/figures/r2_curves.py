@@ -6,8 +6,8 @@ from matplotlib.figure import Figure
 from dipolebench.figures.curves import graded_legend, method_panels
 from dipolebench.figures.panels import LOWEST_DRAWN, score_limits
 from dipolebench.figures.style import say_missing
-from dipolebench.report.labels import decibels
 from dipolebench.statistics.scores import Scores, defined_mean
+from dipolebench.tables.labels import decibels
 
 TICKS_MM = (3, 5, 10, 20, 30)
 

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from dipolebench.figures.cortex import SIDE_VIEWS, Cortex, draw_cortex, mark_vertices
 from dipolebench.figures.style import new_figure, plain
 from dipolebench.head.head import Head
-from dipolebench.jobs.store import Stored
-from dipolebench.report.labels import TOLD_MARK, TOLD_NOTE, decibels
+from dipolebench.store import Stored
+from dipolebench.tables.labels import TOLD_MARK, TOLD_NOTE, decibels
 
 SHOWN = 0.1  # of the largest amplitude
 # In inches. The panels are placed by hand, as a layout engine takes seconds for so many.

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from dipolebench.files import written_aside
-from dipolebench.report.labels import TOLD_MARK, TOLD_NOTE, method_label
+from dipolebench.tables.labels import TOLD_MARK, TOLD_NOTE, method_label
 
 if TYPE_CHECKING:
     import xarray as xr

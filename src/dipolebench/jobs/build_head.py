@@ -4,9 +4,9 @@ from dipolebench.head.build import build_head
 from dipolebench.head.patches import patch_patterns, spread_centres
 from dipolebench.head.settings import HeadSettings
 from dipolebench.jobs.job import Job
-from dipolebench.jobs.store import save
 from dipolebench.jobs.stored_head import head_arrays
 from dipolebench.reduction.model import model_of
+from dipolebench.store import save
 
 
 def run(job: Job) -> None:

@@ -5,7 +5,6 @@ import numpy as np
 from dipolebench.arrays import Array
 from dipolebench.inversion.subspace import temporal_basis
 from dipolebench.jobs.job import Job
-from dipolebench.jobs.store import save
 from dipolebench.jobs.stored_head import load_model
 from dipolebench.jobs.stored_scenario import conditions, load_data_sets
 from dipolebench.reduction.problem import Problem
@@ -13,6 +12,7 @@ from dipolebench.scoring.calibration import tally
 from dipolebench.sparse.chain import run_chain
 from dipolebench.sparse.modes import combine_chains
 from dipolebench.sparse.scaling import scale_problem
+from dipolebench.store import save
 
 CHAINS = 2
 

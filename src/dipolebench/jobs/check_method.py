@@ -5,8 +5,8 @@ import contextlib
 from dipolebench.errors import InputError
 from dipolebench.inversion.entry import Entry
 from dipolebench.jobs.job import Job
-from dipolebench.jobs.store import save
 from dipolebench.simulation.toy import toy_problem
+from dipolebench.store import save
 
 
 def run(job: Job) -> None:

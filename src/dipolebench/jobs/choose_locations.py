@@ -1,9 +1,9 @@
 """Choose the source locations."""
 
 from dipolebench.jobs.job import Job
-from dipolebench.jobs.store import save
 from dipolebench.jobs.stored_head import load_centres, load_head
 from dipolebench.simulation.locations import choose_locations
+from dipolebench.store import save
 
 
 def run(job: Job) -> None:

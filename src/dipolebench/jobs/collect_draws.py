@@ -5,7 +5,7 @@ import xarray as xr
 
 from dipolebench.cube.format import write_cube
 from dipolebench.jobs.job import Job
-from dipolebench.jobs.store import Stored
+from dipolebench.store import Stored
 from dipolebench.uncertainty.sensors import SIMULATED
 
 

@@ -5,11 +5,11 @@ from pathlib import Path
 from dipolebench.cube.format import write_cube
 from dipolebench.errors import InputError
 from dipolebench.jobs.job import Job
-from dipolebench.jobs.store import Stored
 from dipolebench.jobs.stored_cases import load_case
 from dipolebench.sparse.chain import Chain
 from dipolebench.sparse.modes import ModeAnalysis
 from dipolebench.sparse.sampling import ChainsDisagreeError, sample_until_agreement
+from dipolebench.store import Stored
 from dipolebench.uncertainty.case import Case
 from dipolebench.uncertainty.cube import modes_cube
 from dipolebench.uncertainty.distance import distance_mm

@@ -8,9 +8,9 @@ from dipolebench.arrays import Array
 from dipolebench.cube.format import write_cube
 from dipolebench.cube.scores import STUDY_SCORES, assemble
 from dipolebench.jobs.job import Job
-from dipolebench.jobs.store import Stored
 from dipolebench.jobs.stored_scenario import conditions
 from dipolebench.scoring.calibration import BIN_EDGES
+from dipolebench.store import Stored
 
 # Name: long name and units.
 SCORES = STUDY_SCORES | {

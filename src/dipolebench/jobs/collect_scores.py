@@ -3,7 +3,7 @@
 from dipolebench.cube.format import write_cube
 from dipolebench.cube.scores import assemble
 from dipolebench.jobs.job import Job
-from dipolebench.jobs.store import Stored
+from dipolebench.store import Stored
 
 
 def run(job: Job) -> None:

@@ -2,8 +2,8 @@
 
 from dipolebench.jobs.job import Job
 from dipolebench.jobs.stored_scores import load_scores
-from dipolebench.report.tables import write_table
 from dipolebench.statistics import comparisons, example
+from dipolebench.tables.csv_files import write_table
 
 
 def run(job: Job) -> None:

@@ -1,9 +1,9 @@
 """Compile the sparse solvers and samplers once, before the jobs that use them."""
 
 from dipolebench.jobs.job import Job
-from dipolebench.jobs.store import save
 from dipolebench.sparse.chain import SAMPLERS, run_chain
 from dipolebench.sparse.toy import toy_problem
+from dipolebench.store import save
 
 
 def run(job: Job) -> None:

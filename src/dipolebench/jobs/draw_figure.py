@@ -6,9 +6,9 @@ from typing import Any
 
 from dipolebench.figures.style import save_figure
 from dipolebench.jobs.job import Job
-from dipolebench.jobs.store import Stored
 from dipolebench.jobs.stored_head import load_head
 from dipolebench.jobs.stored_scores import load_scores
+from dipolebench.store import Stored
 
 
 def run(job: Job) -> None:

@@ -6,10 +6,10 @@ import numpy as np
 
 from dipolebench.inversion.entry import Entry
 from dipolebench.jobs.job import Job
-from dipolebench.jobs.store import save
 from dipolebench.jobs.stored_data import load_problems, load_truths
 from dipolebench.jobs.stored_head import load_model
 from dipolebench.scoring.accuracy import score
+from dipolebench.store import save
 
 
 def run(job: Job) -> None:

@@ -5,12 +5,12 @@ from typing import Any
 
 from dipolebench.inversion.entry import Entry
 from dipolebench.jobs.job import Job
-from dipolebench.jobs.store import save
 from dipolebench.jobs.stored_data import load_problems, load_truths
 from dipolebench.jobs.stored_head import load_model
-from dipolebench.report.labels import method_label
 from dipolebench.scoring.accuracy import ppv_curves
 from dipolebench.scoring.peaks import find_peaks, image
+from dipolebench.store import save
+from dipolebench.tables.labels import method_label
 
 
 def run(job: Job) -> None:

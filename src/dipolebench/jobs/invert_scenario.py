@@ -7,11 +7,11 @@ from typing import Any
 
 from dipolebench.inversion.entry import Entry
 from dipolebench.jobs.job import Job
-from dipolebench.jobs.store import save
 from dipolebench.jobs.stored_head import load_model
 from dipolebench.jobs.stored_scenario import conditions, load_data_sets
 from dipolebench.scoring.accuracy import score
 from dipolebench.scoring.distances import distance_scores
+from dipolebench.store import save
 
 
 def run(job: Job) -> None:

@@ -10,10 +10,10 @@ from dipolebench.head.forward import template_forward
 from dipolebench.head.patches import left_hemisphere
 from dipolebench.head.sources import drawing_positions, mesh_of
 from dipolebench.jobs.job import Job
-from dipolebench.jobs.store import save
 from dipolebench.jobs.stored_cases import case_arrays
 from dipolebench.recordings.modes import pose_recording
 from dipolebench.recordings.read import read_recording
+from dipolebench.store import save
 
 
 def run(job: Job) -> None:

@@ -1,9 +1,9 @@
 """Simulate the draw that is analysed in full: the first."""
 
 from dipolebench.jobs.job import Job
-from dipolebench.jobs.store import save
 from dipolebench.jobs.stored_cases import case_arrays
 from dipolebench.jobs.stored_head import load_head
+from dipolebench.store import save
 from dipolebench.uncertainty.simulation import simulate
 
 

@@ -1,9 +1,9 @@
 """Run one chain of modes."""
 
 from dipolebench.jobs.job import Job
-from dipolebench.jobs.store import save
 from dipolebench.jobs.stored_cases import load_case
 from dipolebench.sparse.chain import run_chain
+from dipolebench.store import save
 
 
 def run(job: Job) -> None:

@@ -1,10 +1,10 @@
 """Simulate and reduce every data set of a condition."""
 
 from dipolebench.jobs.job import Job
-from dipolebench.jobs.store import Stored, save
 from dipolebench.jobs.stored_data import data_arrays
 from dipolebench.jobs.stored_head import load_centres, load_head, load_model
 from dipolebench.simulation.data_set import Simulator
+from dipolebench.store import Stored, save
 
 
 def run(job: Job) -> None:

@@ -5,11 +5,11 @@ from itertools import islice
 from dipolebench.head.settings import HeadSettings
 from dipolebench.jobs.job import Job
 from dipolebench.jobs.simulate_condition import load_simulator
-from dipolebench.jobs.store import save
 from dipolebench.jobs.stored_data import data_arrays
 from dipolebench.jobs.stored_scenario import conditions
 from dipolebench.simulation.realistic import RealisticSimulator, draw_cases
 from dipolebench.simulation.scenarios import Scenario
+from dipolebench.store import save
 
 
 def run(job: Job) -> None:

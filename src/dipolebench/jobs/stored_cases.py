@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from dipolebench.arrays import Array
-from dipolebench.jobs.store import Stored
 from dipolebench.sparse.problem import Problem
+from dipolebench.store import Stored
 from dipolebench.uncertainty.case import Case
 
 PROBLEM_FIELDS = ("gain", "data", "lam", "n_orient")

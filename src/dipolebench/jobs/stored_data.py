@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from dipolebench.jobs.store import Stored
 from dipolebench.reduction.model import Model
 from dipolebench.reduction.problem import Problem
 from dipolebench.reduction.temporal import Timing
 from dipolebench.simulation.truth import Truth
+from dipolebench.store import Stored
 
 PROBLEM_ARRAYS = ("mean", "noise_cov", "temporal_modes", "covariance")
 TRUTH_ARRAYS = ("vertices", "positions_mm", "courses")

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 from dipolebench.arrays import Array
 from dipolebench.head.head import Head
 from dipolebench.head.mesh import Mesh
-from dipolebench.jobs.store import Stored
 from dipolebench.reduction.model import Model
+from dipolebench.store import Stored
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_array

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dipolebench.jobs.store import Stored, save
 from dipolebench.statistics.scores import Scores
+from dipolebench.store import Stored, save
 
 if TYPE_CHECKING:
     import xarray as xr

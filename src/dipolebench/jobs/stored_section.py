@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from dipolebench.arrays import Array
-from dipolebench.jobs.store import Stored, save
-from dipolebench.report.claim import Claim
 from dipolebench.report.section import Section
+from dipolebench.store import Stored, save
+from dipolebench.tables.claim import Claim
 
 
 def save_section(path: Path, section: Section | None = None, claims: Iterable[Claim] = ()) -> None:

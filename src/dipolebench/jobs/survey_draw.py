@@ -1,9 +1,9 @@
 """Simulate one draw of the noise, and measure it with each set of sensors."""
 
 from dipolebench.jobs.job import Job
-from dipolebench.jobs.store import save
 from dipolebench.jobs.stored_head import load_head
 from dipolebench.simulation.streams import stream
+from dipolebench.store import save
 from dipolebench.uncertainty.simulation import simulate
 from dipolebench.uncertainty.surveys import MEG_SAMPLES, survey_case
 

@@ -2,8 +2,8 @@
 
 from dipolebench.jobs.job import Job
 from dipolebench.jobs.stored_section import load_claims
-from dipolebench.report.claim import Claim
-from dipolebench.report.tables import write_table
+from dipolebench.tables.claim import Claim
+from dipolebench.tables.csv_files import write_table
 
 
 def run(job: Job) -> None:

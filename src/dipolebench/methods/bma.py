@@ -7,7 +7,7 @@ import numpy as np
 from dipolebench.arrays import Array
 from dipolebench.errors import InputError
 from dipolebench.inversion.estimate import Estimate
-from dipolebench.inversion.schemes import scheme_named
+from dipolebench.methods._schemes import scheme_named
 from dipolebench.reduction.problem import Problem
 
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from dipolebench.errors import InputError
 from dipolebench.inversion.estimate import Estimate
-from dipolebench.inversion.schemes import scheme_named
 from dipolebench.inversion.transients import transient_problem
+from dipolebench.methods._schemes import scheme_named
 from dipolebench.reduction.problem import Problem
 
 

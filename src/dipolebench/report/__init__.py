@@ -1,1 +1,1 @@
-"""The sections of `report.html` and the rows of `claims.csv`."""
+"""The sections of `report.html`."""

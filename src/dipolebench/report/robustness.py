@@ -9,12 +9,12 @@ import xarray as xr
 
 from dipolebench.arrays import Array
 from dipolebench.inversion.registry import PAPER_METHODS
-from dipolebench.report.labels import TOLD_NOTE, method_label, number
 from dipolebench.report.section import Block, heading, paragraph, picture, table
 from dipolebench.scoring.scenario_scores import calibration, labels, samples
 from dipolebench.simulation.scenarios import title_of
 from dipolebench.statistics.scores import SEARCH_SIZE_MM, defined_mean
 from dipolebench.statistics.student import t_test
+from dipolebench.tables.labels import TOLD_NOTE, method_label, number
 
 # Each of the paper's proposals: the method that carries it out, and the one from which it differs by that.
 PROPOSALS = (

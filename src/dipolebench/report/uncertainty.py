@@ -8,8 +8,8 @@ import numpy as np
 import xarray as xr
 
 from dipolebench.arrays import Array
-from dipolebench.report.labels import number
 from dipolebench.report.section import Block, Section, heading, made_from, paragraph, picture, table
+from dipolebench.tables.labels import number
 from dipolebench.uncertainty.sensors import TITLES
 
 MODES_LISTED = 3

@@ -8,11 +8,11 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from dipolebench.arrays import Array
-from dipolebench.report.claim import NOT_RUN, Claim, verdict
-from dipolebench.report.labels import number
 from dipolebench.statistics.scores import NotRun, Scores
 from dipolebench.statistics.selection import Selection, select_model
 from dipolebench.statistics.student import ALPHA, Mean, bonferroni, t_test
+from dipolebench.tables.claim import NOT_RUN, Claim, verdict
+from dipolebench.tables.labels import number
 
 # About two standard errors of a mean score over the paper's 50 locations.
 TOLERANCE = 0.10

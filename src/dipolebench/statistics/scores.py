@@ -10,7 +10,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from dipolebench.arrays import Array
-from dipolebench.report.labels import decibels, method_label
+from dipolebench.tables.labels import decibels, method_label
 
 ACCURACIES = ("sai", "tai", "recall")
 SEARCH_SIZE_MM = 14.0  # of the paper's tests; the nearest on the grid is 13.9

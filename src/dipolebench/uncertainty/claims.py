@@ -11,7 +11,7 @@ import xarray as xr
 from scipy.stats import binomtest
 
 from dipolebench.arrays import Array
-from dipolebench.report.claim import Claim, verdict
+from dipolebench.tables.claim import Claim, verdict
 
 SOURCE = "Bekhti et al. 2018"
 PUBLISHED_SWITCH_STEPS = 1.63

@@ -5,11 +5,11 @@ import itertools
 import numpy as np
 
 from dipolebench.arrays import Array
-from dipolebench.report.labels import decibels
 from dipolebench.statistics.checks import Statement, above, comparable, favoured, posterior_near
 from dipolebench.statistics.groups import ALL, ASYMMETRIC, HIGH, LOW, LOW_SNRS, ONE, SNRS, SYMMETRIC, both
 from dipolebench.statistics.paper.terms import ARD, EBB, GS, MNM, SCHEMES, SPARSE, UNILATERAL, Names, Snrs
 from dipolebench.statistics.scores import Scores
+from dipolebench.tables.labels import decibels
 
 
 def _versus(s: Scores, a: str, b: str, where: Names, snrs: Snrs) -> tuple[str, Array]:

@@ -1,6 +1,5 @@
 """The claims about SAI: section 1 of the results."""
 
-from dipolebench.report.labels import decibels
 from dipolebench.statistics.checks import (
     Statement,
     above,
@@ -37,6 +36,7 @@ from dipolebench.statistics.paper.terms import (
     sai,
     third_source_loss,
 )
+from dipolebench.tables.labels import decibels
 
 ONE_SOURCE = (
     Statement(

@@ -1,6 +1,5 @@
 """The claims about TAI: section 2 of the results."""
 
-from dipolebench.report.labels import decibels
 from dipolebench.statistics.checks import Statement, above, at_least, below, near, no_gain, significant
 from dipolebench.statistics.groups import HIGH_SNRS, SNRS, TWO
 from dipolebench.statistics.paper.terms import (
@@ -14,6 +13,7 @@ from dipolebench.statistics.paper.terms import (
     tai,
     third_source_loss,
 )
+from dipolebench.tables.labels import decibels
 
 STATEMENTS = (
     Statement(

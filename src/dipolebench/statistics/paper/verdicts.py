@@ -1,8 +1,8 @@
 """Judge every claim, in the paper's order."""
 
-from dipolebench.report.claim import Claim
 from dipolebench.statistics.paper import evidence, overall, spatial, temporal
 from dipolebench.statistics.scores import Scores
+from dipolebench.tables.claim import Claim
 
 STATEMENTS = overall.STATEMENTS + spatial.STATEMENTS + temporal.STATEMENTS + evidence.STATEMENTS
 

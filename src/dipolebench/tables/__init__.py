@@ -1,0 +1,1 @@
+"""Results as readers see them: CSV files, claims, and the names of things."""
