@@ -11,15 +11,23 @@ from dipolebench.plan.schedule import Schedule, memory_mb, runtime_minutes
 from dipolebench.plan.targets import DEFAULT_TARGETS
 from dipolebench.sources import PACKAGE
 
+
+def without_traceback(function, *arguments):
+    try:
+        return function(*arguments)
+    except InputError as error:
+        raise WorkflowError(str(error)) from None
+
+
 # Every key has a default, so a folder needs no config.yaml, and one that has it lists only what differs.
-try:
-    if has_settings(Path("config.yaml")):
+if without_traceback(has_settings, Path("config.yaml")):
 
-        configfile: "config.yaml"
+    configfile: "config.yaml"
 
-    SCHEDULE = Schedule(config, lambda: workflow.dag_settings.targets, workflow.modifier.path_modifier.modify)
-except InputError as error:
-    raise WorkflowError(str(error)) from None
+
+SCHEDULE = without_traceback(
+    Schedule, config, lambda: workflow.dag_settings.targets, workflow.modifier.path_modifier.modify
+)
 
 
 def launcher(wildcards, output):
@@ -36,7 +44,9 @@ def needed(kind, wildcards):
         return inputs
     SCHEDULE.settle_times()
     if kind.publishes and SCHEDULE.is_current(step):
-        return inputs | {"stamp": ancient(inputs["stamp"])}  # a dry run with other settings may have renewed it
+        return inputs | {
+            "stamp": ancient(inputs["stamp"])
+        }  # a dry run with other settings may have renewed it
     if kind.publishes:
         SCHEDULE.expire(step)
     return inputs

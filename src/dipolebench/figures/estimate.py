@@ -51,9 +51,7 @@ def draw_estimate(
                 axes.scatter(x, y, **ring)
     figure.colorbar(scale, ax=views, label=label, location="bottom", shrink=0.4, aspect=40)
     if moves:
-        axes = figure.add_subplot(
-            grid[1, :], xlabel="Time (ms)", ylabel="Estimate"
-        )
+        axes = figure.add_subplot(grid[1, :], xlabel="Time (ms)", ylabel="Estimate")
         for i, peak in enumerate(peaks):
             name = "({:.0f}, {:.0f}, {:.0f}) mm".format(*mesh.positions_mm[peak])
             axes.plot(1000 * stc.times, stc.data[peak], color=f"C{i}", label=name)
