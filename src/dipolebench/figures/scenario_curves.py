@@ -18,10 +18,9 @@ MOST_METHODS = 7
 
 def draw(cube: xr.Dataset) -> Figure:
     misses, names, scenarios = samples(cube, "miss"), labels(cube, "method"), labels(cube, "scenario")
-    # Those that stay nearest to the best method of each scenario in which they ran.
-    means = defined_mean(misses)
-    behind = defined_mean((means - np.nanmin(means, axis=1, keepdims=True)).T)
-    shown = np.sort(np.argsort(behind, kind="stable")[:MOST_METHODS])
+    places = defined_mean(misses).argsort(axis=1, kind="stable").argsort(axis=1)
+    merit = np.sum(1 / (1 + places) ** 2, axis=0)
+    shown = np.sort(np.argsort(-merit, kind="stable")[:MOST_METHODS])
     styles, snrs = method_styles(names[i] for i in shown), cube["snr_db"].values.tolist()
 
     columns = min(COLUMNS, len(scenarios))

@@ -29,7 +29,7 @@ CAPTIONS = {
     "robustness_found": ("Sources found", "Means over all data sets. Grey: the method was not run."),
     "robustness_against_snr": (
         "Misses against SNR",
-        "The methods that stay nearest to the best, with standard errors over the data sets.",
+        "The methods that most often rank high, with standard errors over the data sets.",
     ),
     "robustness_distances": ("Distances and time courses", "Means over all data sets. Brighter is better."),
     "robustness_cost": ("Misses and cost", "Means, with 95% intervals of the miss rate. One thread."),
