@@ -1,12 +1,19 @@
 """The unit of every speed figure, and a stopwatch."""
 
-import os
 import subprocess
-import tempfile
+import sys
 import time
 
 import numpy as np
 from threadpoolctl import threadpool_limits
+
+# A child inherits its parent's peak memory, so a small process stands between.
+WATCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=sys.stderr, check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+"""
 
 
 def cpu_seconds(function, repeats=1):
@@ -27,17 +34,11 @@ def unit():
         return float(np.median([cpu_seconds(lambda: left @ right) for _ in range(50)]))
 
 
-def process(command, *, text=None, **options):
+def process(command, *, text="", **options):
     """Wall seconds, CPU seconds and the peak MB of the largest process, for a command and its children."""
     start = time.perf_counter()
-    with tempfile.TemporaryFile() as log:
-        child = subprocess.Popen(
-            list(map(str, command)), stdin=subprocess.PIPE, stdout=log, stderr=log, **options
-        )
-        child.stdin.write((text or "").encode())
-        child.stdin.close()
-        _, status, usage = os.wait4(child.pid, 0)
-        if status:
-            log.seek(0)
-            raise RuntimeError(log.read().decode()[-3000:])
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    words = [sys.executable, "-S", "-c", WATCHER, *map(str, command)]
+    result = subprocess.run(words, input=text, capture_output=True, text=True, **options)
+    if result.returncode:
+        raise RuntimeError(result.stderr[-3000:])
+    return time.perf_counter() - start, *map(float, result.stdout.split())

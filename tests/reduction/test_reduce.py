@@ -7,7 +7,7 @@ from scipy.fft import dct
 from dipolebench.errors import InputError
 from dipolebench.reduction.model import reduce_head
 from dipolebench.reduction.noise import shrunk_covariance
-from dipolebench.reduction.reduce import reduce_trials
+from dipolebench.reduction.reduce import StoredResiduals, pool, reduce_trials
 from dipolebench.reduction.temporal import Timing, band_basis, signal_band
 from dipolebench.simulation.toy import toy_head
 
@@ -31,6 +31,13 @@ def test_pooling_gives_the_second_moments_of_all_trials(n_trials, n_samples, see
     samples = np.hstack(trials @ modes)
     assert problem.n_samples == samples.shape[1]
     np.testing.assert_allclose(problem.covariance, samples @ samples.T / samples.shape[1], atol=1e-9)
+
+
+def test_residuals_kept_only_within_the_band_give_the_same_covariance():
+    trials, timing = np.random.default_rng(0).standard_normal((5, 12, 40)), Timing(200, taper=False)
+    span = band_basis(40, timing)
+    within = pool(MODEL, trials.mean(axis=0), StoredResiduals(trials @ span, span), 5, timing, np.eye(12))
+    np.testing.assert_allclose(within.covariance, reduce_trials(MODEL, trials, timing).covariance, atol=1e-12)
 
 
 def test_averaging_afterwards_is_reducing_the_mean_as_one_trial():

@@ -28,8 +28,6 @@ NEWCOMERS = 24
 TOLERANCE = 0.1
 RELATIVE_TOLERANCE = 1e-5
 MAX_STEPS = 128
-# While steps gain more tolerances than this, the working set is far from its optimum and no patch joins.
-SETTLED = 10
 # A patch on the edge of relevance could join and leave for ever.
 MAX_OFFERS = 4
 
@@ -120,7 +118,7 @@ class _Search:
             active, weights = active[weights[k:] > 0], weights[weights > 0]
             if gain < tolerance and (scan or not grow):
                 break
-            scan = grow and (not scan or gain < SETTLED * tolerance)
+            scan = grow and (not scan or gain < tolerance)
         return active, weights
 
     def gains(self, current: Dense) -> Array:

@@ -18,7 +18,7 @@ from dipolebench.recordings.spatial_priors import prior_maps
 from dipolebench.recordings.window import window
 from dipolebench.reduction import noise
 from dipolebench.reduction.problem import Problem
-from dipolebench.reduction.reduce import reduce_average, reduce_trials
+from dipolebench.reduction.reduce import StoredResiduals, pool, reduce_average
 from dipolebench.reduction.temporal import Timing, band_basis, signal_band
 from dipolebench.threads import one_thread
 
@@ -165,26 +165,31 @@ def _problem(
     model, data = head.reduce(recording)
     times, sfreq = recording.times, float(recording.info["sfreq"])
     samples = window(times, sfreq, tmin, tmax)
-    trials = model.projector @ data[:, :, samples]
+    trials = data[:, :, samples]
+    mean = model.projector @ trials.mean(axis=0)
+    edges = (
+        signal_band(mean, sfreq, recording.info["lowpass"])
+        if band is None
+        else (float(band[0]), float(band[1]))
+    )
     # No taper: it would drop the time courses at the ends of a window that the user chose for its signal.
-    if band is None:
-        timing = Timing(
-            sfreq, signal_band(trials.mean(axis=0), sfreq, recording.info["lowpass"]), taper=False
-        )
-    else:
-        timing = Timing(sfreq, (float(band[0]), float(band[1])), taper=False)
-        basis = band_basis(trials.shape[2], timing)
-        trials = trials @ basis @ basis.T
+    timing = Timing(sfreq, edges, taper=False)
+    basis = band_basis(mean.shape[1], timing)
+    if band is not None:
+        mean = mean @ basis @ basis.T
 
-    noise_cov = None if head.noise_cov is None else np.eye(len(model.projector))
+    noise_cov = None if head.noise_cov is None else np.eye(len(mean))
     if isinstance(recording, mne.Evoked):
         nave = max(1, round(recording.nave))
         if noise_cov is not None:
             noise_cov *= nave / recording.nave  # a contrast's effective count need not be whole
         elif np.sum(times < 0) >= MIN_BASELINE:
-            baseline, floor = model.projector @ data[0][:, times < 0], noise.NOISE_FLOOR * np.mean(trials**2)
+            baseline, floor = model.projector @ data[0][:, times < 0], noise.NOISE_FLOOR * np.mean(mean**2)
             noise_cov = nave * noise.shrunk_covariance(baseline.T, model.noise_components, floor)
-        problem = reduce_average(model, trials[0], nave, timing, noise_cov)
+        problem = reduce_average(model, mean, nave, timing, noise_cov)
     else:
-        problem = reduce_trials(model, trials, timing, noise_cov)
+        # Unless the noise must be estimated from them, the trials matter only within the band.
+        span = None if noise_cov is None else basis
+        residuals = StoredResiduals(model.projector @ (trials if span is None else trials @ span), span)
+        problem = pool(model, mean, residuals, len(trials), timing, noise_cov)
     return aligned(problem) if head.n_orient > 1 else problem, float(times[samples.start])

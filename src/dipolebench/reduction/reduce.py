@@ -1,6 +1,6 @@
 """From trials to a problem. Simulated and recorded data both pass through here."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
@@ -22,25 +22,37 @@ class Residuals(Protocol):
         """E basis, transposed, for each contrast: (columns of basis, n - 1, spatial modes). Call it once."""
 
 
-@dataclass(frozen=True, eq=False)
 class StoredResiduals:
-    contrasts: Array  # (n - 1, spatial modes, samples)
+    """The residuals of `trials` (trials, spatial modes, k), which are samples or coefficients on `span`.
+
+    With an orthonormal `span` (samples, k), only bases within it may be asked for.
+    """
+
+    def __init__(self, trials: Array, span: Array | None = None) -> None:
+        root = np.sqrt(len(trials))
+        # A Householder reflection takes the mean to the first trial and leaves orthonormal contrasts.
+        self.contrasts, self.span = trials[1:] - (trials[0] + root * trials.mean(axis=0)) / (1 + root), span
 
     def gram(self, basis: Array) -> Array:
-        spectrum = self.contrasts.reshape(-1, len(basis)) @ basis
+        rows, basis = self._rows(basis)
+        if self.span is not None:
+            return basis.T @ (rows.T @ rows) @ basis
+        spectrum = rows @ basis
         return spectrum.T @ spectrum
 
     def project(self, basis: Array) -> Array:
-        return (basis.T @ self.contrasts.reshape(-1, len(basis)).T).reshape(-1, *self.contrasts.shape[:2])
+        rows, basis = self._rows(basis)
+        return (basis.T @ rows.T).reshape(-1, *self.contrasts.shape[:2])
+
+    def _rows(self, basis: Array) -> tuple[Array, Array]:
+        return self.contrasts.reshape(
+            -1, self.contrasts.shape[2]
+        ), basis if self.span is None else self.span.T @ basis
 
 
 def reduce_trials(model: Model, trials: Array, timing: Timing, noise_cov: Array | None = None) -> Problem:
     """Reduce (trials, spatial modes, samples)."""
-    n = len(trials)
-    mean = trials.mean(axis=0)
-    # A Householder reflection takes the mean to the first trial and leaves orthonormal contrasts.
-    contrasts = trials[1:] - (trials[0] + np.sqrt(n) * mean) / (1 + np.sqrt(n))
-    return pool(model, mean, StoredResiduals(contrasts), n, timing, noise_cov)
+    return pool(model, trials.mean(axis=0), StoredResiduals(trials), len(trials), timing, noise_cov)
 
 
 def reduce_average(
