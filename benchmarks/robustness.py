@@ -27,7 +27,7 @@ def interval(values):
     return f"{test.mean:.3f} ± {test.ci_high - test.mean:.3f}"
 
 
-def main(locations=6, seed=2):
+def main(locations=4, seed=2):
     print("| Scenario | Method | Miss rate | Less that of sbl | SAI | Units | Times sbl's time |")
     print("|---|---|---|---|---|---|---|")
     with threadpool_limits(1):
