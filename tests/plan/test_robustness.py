@@ -73,7 +73,7 @@ def test_the_target_writes_its_cube_figures_and_section(tmp_path):
         "cpu_seconds",
     ):
         assert np.isfinite(cube[name]).all()
-    exact = cube.sel(scenario="ideal", method="sbl")
+    exact = cube.sel({"scenario": "ideal", "method": "sbl"})
     assert exact["localisation_error_mm"].max() == 0
     assert exact["course_correlation"].min() > 0.9
     assert cube["localisation_error_mm"].sel(scenario="off_grid+jitter").min() > 0
