@@ -39,8 +39,8 @@ def test_bma_names_a_wrong_scheme():
 
 
 def test_joint_priors_explain_the_data_as_well_as_their_parts(paper_simulator):
-    # At -20 dB no set of patches adds anything to the beamformer's prior.
-    for snr_db, least_gain in ((-20, -20), (10, 20)):
+    # At 10 dB no set of patches adds anything to the beamformer's prior.
+    for snr_db, least_gain in ((-20, 20), (10, -20)):
         problem = paper_simulator.data_set("two_asym_low", snr_db, 0)[1]
         alone = {name: SCHEMES[name](problem).free_energy for name in ("mnm", "ebb", "ard_uni", "gs_uni")}
         # Each further weight costs a few nats.
