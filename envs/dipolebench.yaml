@@ -16,7 +16,6 @@ dependencies:
       - numba==0.68.1
       - numpy==2.4.6
       - pandas==3.1.2
-      - pot==0.9.7.post1
       - pydantic==2.14.4
       - scipy==1.17.1
       - seaborn==0.13.2

@@ -95,7 +95,9 @@ def forward_in(
     for side in sources:
         side.update(rr=placement(side["rr"]), nn=side["nn"] @ placement.mri_to_head[:3, :3].T)
     if surfaces is None:
-        conductor = _sphere(placement, np.vstack([side["rr"] for side in sources]), layered=len(eeg) > 0)
+        conductor = conductor_sphere(
+            placement, np.vstack([side["rr"] for side in sources]), layered=len(eeg) > 0
+        )
         for i in eeg:  # the series for a sphere holds only on its surface
             offset = info["chs"][i]["loc"][:3] - conductor["r0"]
             info["chs"][i]["loc"][:3] = conductor["r0"] + offset * conductor.radius / np.linalg.norm(offset)
@@ -115,7 +117,7 @@ def forward_in(
     return forward
 
 
-def _sphere(placement: Placement, cortex: Array, *, layered: bool) -> mne.bem.ConductorModel:
+def conductor_sphere(placement: Placement, cortex: Array, *, layered: bool) -> mne.bem.ConductorModel:
     centre = fit_sphere(placement(template.boundary("inner_skull-bem")["rr"]))[0]
     reach = np.linalg.norm(cortex - centre, axis=1).max()
     return mne.make_sphere_model(centre, reach / BRAIN_RADIUS if layered else None)

@@ -11,7 +11,7 @@ from dipolebench.arrays import Array
 from dipolebench.head import template
 from dipolebench.head.build import geometry
 from dipolebench.head.channels import signal_projector
-from dipolebench.head.forward import _sphere
+from dipolebench.head.forward import conductor_sphere
 from dipolebench.head.head import Head
 from dipolebench.head.mesh import Mesh
 from dipolebench.head.placement import device_to_head
@@ -100,7 +100,7 @@ class TrueHead:
 
     @cached_property
     def _layers(self) -> mne.bem.ConductorModel:
-        return _sphere(self.placement, self.points, layered=bool(self.is_eeg.any()))
+        return conductor_sphere(self.placement, self.points, layered=bool(self.is_eeg.any()))
 
     @cached_property
     def _wrong_layers(self) -> mne.bem.ConductorModel:
