@@ -21,6 +21,11 @@ class HeadSettings:
     spacing: str = "oct6"
 
     @property
+    def one_type(self) -> bool:
+        """Whether all sensors are known to be of one type without opening a file."""
+        return self.meg is None if self.eeg else self.meg in ("ctf275", "ctf151")
+
+    @property
     def files(self) -> list[Path]:
         names = (self.eeg, self.recording, self.forward, self.bem, self.trans)
         return [path for name in names if name and (path := Path(name).expanduser()).is_file()]

@@ -9,6 +9,7 @@ from dipolebench.inversion.registry import PAPER_METHODS
 MB = 2**20 / 8  # float64 values
 # No head measured keeps more spatial modes under the paper's threshold.
 MOST_MODES = 200
+PROBES = 16
 PAPER_GAIN = 99 * 8196
 # Seconds a data set, on the paper's head.
 FAST_METHOD, OTHER_METHOD = 0.05, 5.0
@@ -27,8 +28,10 @@ def head(channels: int, vertices: int, *, bem: bool) -> Cost:
     )
 
 
-def simulation(config: Config, channels: int, vertices: int) -> Cost:
-    values = config.trials * _modes(config, channels) * config.samples
+def simulation(config: Config, channels: int, vertices: int, *, every_sample: bool = True) -> Cost:
+    """Unless `every_sample` is drawn, a trial is known only at its temporal modes and a few probes."""
+    columns = config.samples if every_sample else 2 * config.temporal_modes + PROBES
+    values = config.trials * _modes(config, channels) * columns
     return Cost(
         memory_mb=150 + (3 * channels * vertices + 4 * values + 4 * config.samples**2) / MB,
         seconds=2 + config.locations * (3e-8 * values + 2e-10 * config.samples**3),

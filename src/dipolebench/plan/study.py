@@ -78,7 +78,9 @@ class StudyPlan:
                 {"configuration": configuration, "snr_db": snr_name(snr_db)},
                 self.simulation_settings | {"configuration": configuration, "snr_db": snr_db},
                 {"head": [self.head], "locations": [self.locations]},
-                **cost.simulation(self.config, *self.size),
+                **cost.simulation(
+                    self.config, *self.size, every_sample=not self.config.head.settings().one_type
+                ),
             )
             for configuration in self.config.configurations
             for snr_db in self.config.snr_db
