@@ -118,7 +118,7 @@ class _Search:
             active, weights = active[weights[k:] > 0], weights[weights > 0]
             if gain < tolerance and (scan or not grow):
                 break
-            scan = grow and (not scan or gain < tolerance)
+            scan = grow and not scan
         return active, weights
 
     def gains(self, current: Dense) -> Array:

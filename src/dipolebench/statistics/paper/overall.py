@@ -11,8 +11,8 @@ from dipolebench.statistics.paper.terms import (
     SPARSE,
     UNILATERAL,
     correlation_loss,
+    ebb_loses_more,
     lead,
-    noise_loss,
     sai,
 )
 
@@ -36,10 +36,7 @@ STATEMENTS = (
         "abstract",
         "Noise costs ARD and GS less accuracy than it costs EBB.",
         "more robust",
-        lambda s: [
-            above(f"SAI that ebb loses beyond {m}", noise_loss(s, EBB, ALL) - noise_loss(s, m, ALL))
-            for m in SPARSE
-        ],
+        lambda s: ebb_loses_more(s, ALL),
     ),
     Statement(
         "sparse_resist_correlation",

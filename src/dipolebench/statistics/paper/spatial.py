@@ -31,6 +31,7 @@ from dipolebench.statistics.paper.terms import (
     SPARSE,
     UNILATERAL,
     correlation_loss,
+    ebb_loses_more,
     lead,
     noise_loss,
     sai,
@@ -134,10 +135,7 @@ TWO_SOURCES = (
         "results 1.2",
         "Two sources: noise costs EBB more than it costs ARD and GS.",
         "a faster fall",
-        lambda s: [
-            above(f"SAI that ebb loses beyond {m}", noise_loss(s, EBB, TWO) - noise_loss(s, m, TWO))
-            for m in SPARSE
-        ],
+        lambda s: ebb_loses_more(s, TWO),
     ),
     Statement(
         "two_sparse_lead",

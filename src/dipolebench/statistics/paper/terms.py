@@ -1,8 +1,9 @@
-"""The paper's words as selections from a cube. Each function gives one value for each location."""
+"""The paper's words as selections from a cube. An array holds one value for each location."""
 
 from collections.abc import Sequence
 
 from dipolebench.arrays import Array
+from dipolebench.statistics.checks import Check, above
 from dipolebench.statistics.groups import ASYMMETRIC, HIGH, LOW, SNRS, THREE, TWO, both
 from dipolebench.statistics.scores import SEARCH_SIZE_MM, Scores
 
@@ -36,6 +37,12 @@ def lead(
 def noise_loss(s: Scores, method: str, where: Names) -> Array:
     """The SAI lost between the highest SNR and the lowest."""
     return sai(s, method, where, SNRS[-1:]) - sai(s, method, where, SNRS[:1])
+
+
+def ebb_loses_more(s: Scores, where: Names) -> list[Check]:
+    """The checks that noise costs EBB more than it costs ARD, and more than it costs GS."""
+    lost = noise_loss(s, EBB, where)
+    return [above(f"SAI that ebb loses beyond {m}", lost - noise_loss(s, m, where)) for m in SPARSE]
 
 
 def correlation_loss(s: Scores, method: str, where: tuple[str, ...]) -> Array:
