@@ -7,17 +7,17 @@ from unittest.mock import patch
 
 from timing import unit
 
-from dipolebench.config.model import Config
 from dipolebench.head.build import build_head
 from dipolebench.head.patches import spread_centres
 from dipolebench.head.settings import HeadSettings
-from dipolebench.inversion.entry import Entry
-from dipolebench.inversion.gaussian import Dense
-from dipolebench.inversion.registry import PAPER_METHODS
+from dipolebench.methods.interface.entry import Entry
+from dipolebench.methods.interface.registry import PAPER_METHODS
+from dipolebench.pipeline.config.model import Config
 from dipolebench.reduction.model import model_of
 from dipolebench.scoring.accuracy import score
 from dipolebench.simulation.data_set import Simulator
 from dipolebench.simulation.locations import choose_locations
+from dipolebench.solvers.gaussian import Dense
 
 UNIT_FLOPS = 2 * 99 * 99 * 8196
 CONFIG = Config(seed=2012)

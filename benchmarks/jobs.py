@@ -5,9 +5,9 @@ import tempfile
 
 from timing import process
 
-from dipolebench.plan.schedule import Schedule
-from dipolebench.plan.step import ancestry
-from dipolebench.sources import PACKAGE
+from dipolebench.digests import PACKAGE
+from dipolebench.pipeline.plan.schedule import Schedule
+from dipolebench.pipeline.plan.step import ancestry
 
 CONDITION = {"configurations": "three_low", "snr_db": 0, "methods": ["ebb", "ard_bi"]}
 SIZES = {

@@ -15,19 +15,19 @@ import numpy as np
 from scipy import ndimage
 from threadpoolctl import threadpool_limits
 
-from dipolebench.config.load import load_config
+from dipolebench.analysis.claims.claim import REPRODUCED
+from dipolebench.analysis.claims.verdicts import judge
+from dipolebench.analysis.statistics.scores import Scores
 from dipolebench.head.build import build_head
 from dipolebench.head.patches import spread_centres
-from dipolebench.inversion.registry import PAPER_METHODS, TRIAL_HANDLINGS
-from dipolebench.inversion.run import call_method
+from dipolebench.methods.interface.registry import PAPER_METHODS, TRIAL_HANDLINGS
+from dipolebench.methods.interface.run import call_method
+from dipolebench.pipeline.config.load import load_config
 from dipolebench.reduction.model import model_of
 from dipolebench.scoring.accuracy import SEARCH_SIZES_MM, ppv_curves, score, spatial_accuracy
 from dipolebench.scoring.peaks import PEAK_THRESHOLD, image
 from dipolebench.simulation.data_set import Simulator
 from dipolebench.simulation.locations import choose_locations
-from dipolebench.statistics.paper.verdicts import judge
-from dipolebench.statistics.scores import Scores
-from dipolebench.tables.claim import REPRODUCED
 
 CONFIG = load_config({})
 METHODS = (*PAPER_METHODS, "ebb_z")

@@ -15,11 +15,11 @@ from pathlib import Path
 
 from timing import unit
 
-from dipolebench.cube.format import read_cube
-from dipolebench.plan.report import report_steps
-from dipolebench.plan.schedule import Schedule
-from dipolebench.plan.study import COLLECT
-from dipolebench.sources import PACKAGE
+from dipolebench.analysis.cube.format import read_cube
+from dipolebench.digests import PACKAGE
+from dipolebench.pipeline.plan.report import report_steps
+from dipolebench.pipeline.plan.schedule import Schedule
+from dipolebench.pipeline.plan.study import COLLECT
 
 STUDY_RULES = ("build_head", "choose_locations", "check_method", "simulate_condition")
 

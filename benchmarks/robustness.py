@@ -9,9 +9,9 @@ from scenario_data import data_sets, measure
 from threadpoolctl import threadpool_limits
 from timing import unit
 
-from dipolebench.inversion.entry import Entry
-from dipolebench.plan.robustness_methods import CORE_SCENARIOS, POINTS
-from dipolebench.statistics.student import t_test
+from dipolebench.analysis.statistics.student import t_test
+from dipolebench.methods.interface.entry import Entry
+from dipolebench.pipeline.plan.robustness_methods import CORE_SCENARIOS, POINTS
 
 ENTRIES = [
     Entry("sbl", "sbl", {}, "pooled"),

@@ -5,9 +5,9 @@ from functools import cache
 
 import numpy as np
 
-from dipolebench.config.model import Config
 from dipolebench.head.build import build_head
 from dipolebench.head.patches import spread_centres
+from dipolebench.pipeline.config.model import Config
 from dipolebench.reduction.model import model_of
 from dipolebench.scoring.accuracy import SEARCH_SIZES_MM, score
 from dipolebench.simulation.data_set import Simulator

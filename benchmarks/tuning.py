@@ -10,7 +10,7 @@ import numpy as np
 from scenario_data import data_sets, measure
 from threadpoolctl import threadpool_limits
 
-from dipolebench.inversion.entry import Entry
+from dipolebench.methods.interface.entry import Entry
 
 SEED = 1
 SCENARIOS = ("ideal", "mismatch")

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from dipolebench.config.reference import commented_yaml, markdown_tables
+from dipolebench.pipeline.config.reference import commented_yaml, markdown_tables
 
 ROOT = Path(__file__).parents[1]
 TABLES = re.compile(r"(?<=<!-- docs/generate.py writes the rest -->\n).*", re.DOTALL)

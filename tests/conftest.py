@@ -35,8 +35,8 @@ def paper_head():
 
 @pytest.fixture(scope="session")
 def paper_simulator(paper_head):
-    from dipolebench.config.model import Config
     from dipolebench.head.patches import spread_centres
+    from dipolebench.pipeline.config.model import Config
     from dipolebench.reduction.model import model_of
     from dipolebench.simulation.data_set import Simulator
     from dipolebench.simulation.locations import choose_locations

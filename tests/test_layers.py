@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from dipolebench.sources import PACKAGE
+from dipolebench.digests import PACKAGE
 
 PAGE = Path(__file__).parents[1] / "docs" / "architecture.md"
 

@@ -15,4 +15,4 @@ if __name__ == "__main__":
     assert spec.loader
     sys.modules["dipolebench"] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules["dipolebench"])
-    sys.exit(importlib.import_module("dipolebench.jobs.main").main())
+    sys.exit(importlib.import_module("dipolebench.pipeline.jobs.main").main())

@@ -5,9 +5,6 @@ from hypothesis import strategies as st
 from scipy.special import logsumexp, softmax
 
 from dipolebench import InputError
-from dipolebench.inversion.greedy import greedy_prior
-from dipolebench.inversion.priors import VertexPrior
-from dipolebench.inversion.transients import local_cosines, transient_problem
 from dipolebench.methods._schemes import SCHEMES
 from dipolebench.methods.all_priors import all_priors
 from dipolebench.methods.bma import bma
@@ -16,6 +13,9 @@ from dipolebench.reduction.library import patches_of
 from dipolebench.reduction.reduce import reduce_average
 from dipolebench.reduction.temporal import Timing
 from dipolebench.simulation.toy import toy_problem
+from dipolebench.solvers.greedy import greedy_prior
+from dipolebench.solvers.priors import VertexPrior
+from dipolebench.solvers.transients import local_cosines, transient_problem
 
 
 def test_bma_weighs_the_schemes_by_their_evidence():

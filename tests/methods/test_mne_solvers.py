@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from dipolebench import InputError
-from dipolebench.inversion.run import call_method
+from dipolebench.methods.interface.run import call_method
 from dipolebench.reduction.reduce import reduce_average
 from dipolebench.reduction.temporal import Timing
 from dipolebench.scoring.peaks import image

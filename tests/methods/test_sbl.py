@@ -9,8 +9,6 @@ from scipy.ndimage import gaussian_filter1d
 from dipolebench import InputError
 from dipolebench.head.mesh import Mesh
 from dipolebench.head.settings import HeadSettings
-from dipolebench.inversion.neighbourhoods import log_evidence
-from dipolebench.inversion.subspace import signal_modes
 from dipolebench.methods.sbl import sbl
 from dipolebench.reduction.model import reduce_head
 from dipolebench.reduction.reduce import reduce_average
@@ -20,6 +18,8 @@ from dipolebench.simulation.configurations import CONFIGURATIONS
 from dipolebench.simulation.realistic import RealisticSimulator, draw_cases
 from dipolebench.simulation.scenarios import Scenario
 from dipolebench.simulation.toy import toy_problem
+from dipolebench.solvers.neighbourhoods import log_evidence
+from dipolebench.solvers.subspace import signal_modes
 
 WAVE = 1e-8 * np.sin(2 * np.pi * 10 * np.arange(161) / 200)
 

@@ -218,7 +218,7 @@ def test_mixed_sensors_need_a_covariance_and_one_type_does_not(evoked, forward):
 
 
 def test_each_sensor_type_has_its_own_noise_weight(forward, info, cov):
-    from dipolebench.inversion.reml import reml
+    from dipolebench.solvers.reml import reml
 
     data = trials(forward, cov, n=30, amplitude=0)
     data[:, 306:] *= 3

@@ -1,10 +1,10 @@
 import numpy as np
 
 from dipolebench.head.patches import patch_patterns
-from dipolebench.jobs import invert_condition, invert_example
-from dipolebench.jobs.job import Job
-from dipolebench.jobs.stored_data import data_arrays
-from dipolebench.jobs.stored_head import head_arrays
+from dipolebench.pipeline.jobs import invert_condition, invert_example
+from dipolebench.pipeline.jobs.job import Job
+from dipolebench.pipeline.jobs.stored_data import data_arrays
+from dipolebench.pipeline.jobs.stored_head import head_arrays
 from dipolebench.store import Stored, save
 
 

@@ -9,9 +9,9 @@ import pytest
 from made_up_study import made_up_cube
 from playwright.sync_api import sync_playwright
 
-from dipolebench.cube.format import write_cube
-from dipolebench.figures.style import new_figure, save_figure
-from dipolebench.jobs import (
+from dipolebench.analysis.claims.claim import Claim
+from dipolebench.analysis.cube.format import write_cube
+from dipolebench.pipeline.jobs import (
     compare_methods,
     describe_study,
     judge_claims,
@@ -19,12 +19,12 @@ from dipolebench.jobs import (
     write_claims,
     write_report,
 )
-from dipolebench.jobs.job import Job
-from dipolebench.jobs.stored_section import save_section
-from dipolebench.plan.report import TABLES
+from dipolebench.pipeline.jobs.job import Job
+from dipolebench.pipeline.jobs.stored_section import save_section
+from dipolebench.pipeline.plan.report import TABLES
+from dipolebench.report.figures.style import new_figure, save_figure
 from dipolebench.report.section import Section, paragraph
 from dipolebench.report.study import CAPTIONS
-from dipolebench.tables.claim import Claim
 
 MARKUP = '<img src="x" onerror="document.title=1"> & {{ 1 + 1 }}'
 QUIET = (

@@ -1,10 +1,10 @@
 import pytest
 
-from dipolebench import sources
-from dipolebench.config.load import load_config
-from dipolebench.plan.report import report_steps, study_section
-from dipolebench.plan.step import ancestry
-from dipolebench.plan.study import StudyPlan
+from dipolebench import digests
+from dipolebench.pipeline.config.load import load_config
+from dipolebench.pipeline.plan.report import report_steps, study_section
+from dipolebench.pipeline.plan.step import ancestry
+from dipolebench.pipeline.plan.study import StudyPlan
 
 
 def steps(**settings):
@@ -13,26 +13,29 @@ def steps(**settings):
 
 
 def keys():
-    sources.code_digest.cache_clear()
+    digests.code_digest.cache_clear()
     return {name: step.key for name, step in steps(snr_db=[0], configurations=["single"]).items()}
 
 
 @pytest.mark.parametrize(
     ("edited", "rerun"),
     [
-        ("figures/patches.py", {"draw_figure.patches", "describe_study"}),
-        ("figures/heatmaps.py", {"draw_figure.sai_heatmaps", "draw_figure.tai_heatmaps", "describe_study"}),
-        ("statistics/paper/spatial.py", {"judge_claims", "write_claims", "describe_study"}),
+        ("report/figures/patches.py", {"draw_figure.patches", "describe_study"}),
+        (
+            "report/figures/heatmaps.py",
+            {"draw_figure.sai_heatmaps", "draw_figure.tai_heatmaps", "describe_study"},
+        ),
+        ("analysis/claims/spatial.py", {"judge_claims", "write_claims", "describe_study"}),
         ("report/page.py", set()),
     ],
 )
 def test_an_edit_reruns_only_what_it_touches_and_the_report(edited, rerun, monkeypatch):
-    before, digest = keys(), sources._source_digest
+    before, digest = keys(), digests._source_digest
     monkeypatch.setattr(
-        sources, "_source_digest", lambda path: digest(path) + "x" * (path == sources.PACKAGE / edited)
+        digests, "_source_digest", lambda path: digest(path) + "x" * (path == digests.PACKAGE / edited)
     )
     after = keys()
-    sources.code_digest.cache_clear()
+    digests.code_digest.cache_clear()
     assert {name for name in before if before[name] != after[name]} == rerun | {"write_report"}
 
 

@@ -2,7 +2,7 @@ import math
 
 import pandas as pd
 
-from dipolebench.tables.csv_files import write_table
+from dipolebench.analysis.csv_files import write_table
 
 
 def test_text_stays_text_and_numbers_stay_numbers(tmp_path):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from dipolebench.inversion.run import call_method
+from dipolebench.methods.interface.run import call_method
 from dipolebench.reduction.model import reduce_head
 from dipolebench.reduction.reduce import reduce_average, reduce_trials
 from dipolebench.reduction.temporal import Timing

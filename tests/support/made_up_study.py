@@ -5,7 +5,7 @@ import json
 import numpy as np
 import xarray as xr
 
-from dipolebench.inversion.registry import PAPER_METHODS
+from dipolebench.methods.interface.registry import PAPER_METHODS
 from dipolebench.scoring.accuracy import SEARCH_SIZES_MM
 from dipolebench.simulation.configurations import CONFIGURATIONS
 

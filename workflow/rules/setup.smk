@@ -5,11 +5,11 @@ from pathlib import Path
 from snakemake.exceptions import WorkflowError
 from snakemake_interface_executor_plugins.settings import DeploymentMethod
 
-from dipolebench.config.load import has_settings
+from dipolebench.pipeline.config.load import has_settings
 from dipolebench.errors import InputError
-from dipolebench.plan.schedule import Schedule, memory_mb, runtime_minutes
-from dipolebench.plan.targets import DEFAULT_TARGETS
-from dipolebench.sources import PACKAGE
+from dipolebench.pipeline.plan.schedule import Schedule, memory_mb, runtime_minutes
+from dipolebench.pipeline.plan.targets import DEFAULT_TARGETS
+from dipolebench.digests import PACKAGE
 
 
 def without_traceback(function, *arguments):

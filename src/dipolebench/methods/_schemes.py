@@ -1,8 +1,8 @@
 """The ReML schemes by name, for methods that build on them."""
 
 from dipolebench.errors import InputError, unknown
-from dipolebench.inversion.run import Method
 from dipolebench.methods import ard_bi, ard_uni, ebb, ebb_z, gs_bi, gs_uni, mnm
+from dipolebench.methods.interface.run import Method
 
 # Imported by name, so that a change to any of them reruns the methods that use it.
 SCHEMES: dict[str, Method] = {

@@ -1,13 +1,13 @@
 """The priors of MNM, EBB, ARD and GS, weighed in one final ReML (the paper's Discussion)."""
 
 from dipolebench.head.patches import PER_HEMISPHERE, SMOOTHNESS
-from dipolebench.inversion.ard import ard_prior
-from dipolebench.inversion.beamformer import beamformer_prior
-from dipolebench.inversion.estimate import Estimate
-from dipolebench.inversion.greedy import greedy_prior
-from dipolebench.inversion.priors import localise, uniform_prior
 from dipolebench.reduction.library import patches_of
 from dipolebench.reduction.problem import Problem
+from dipolebench.solvers.ard import ard_prior
+from dipolebench.solvers.beamformer import beamformer_prior
+from dipolebench.solvers.estimate import Estimate
+from dipolebench.solvers.greedy import greedy_prior
+from dipolebench.solvers.priors import localise, uniform_prior
 
 
 def all_priors(

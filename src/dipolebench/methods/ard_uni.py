@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from dipolebench.arrays import Array
 from dipolebench.head.patches import PER_HEMISPHERE, SMOOTHNESS
-from dipolebench.inversion.ard import ard_prior
-from dipolebench.inversion.estimate import Estimate
-from dipolebench.inversion.priors import localise
 from dipolebench.reduction.library import patches_of
 from dipolebench.reduction.problem import Problem
+from dipolebench.solvers.ard import ard_prior
+from dipolebench.solvers.estimate import Estimate
+from dipolebench.solvers.priors import localise
 
 
 def ard_uni(

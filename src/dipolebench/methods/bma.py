@@ -6,9 +6,9 @@ import numpy as np
 
 from dipolebench.arrays import Array
 from dipolebench.errors import InputError
-from dipolebench.inversion.estimate import Estimate
 from dipolebench.methods._schemes import scheme_named
 from dipolebench.reduction.problem import Problem
+from dipolebench.solvers.estimate import Estimate
 
 
 def bma(problem: Problem, *, schemes: Sequence[str] = ("mnm", "ebb", "ard_uni", "gs_uni")) -> Estimate:

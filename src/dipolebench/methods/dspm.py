@@ -1,8 +1,8 @@
 """MNE's dSPM: the minimum norm over its noise (Dale et al. 2000)."""
 
-from dipolebench.bridge.minimum_norm import minimum_norm
-from dipolebench.inversion.estimate import Estimate
+from dipolebench.methods.bridge.minimum_norm import minimum_norm
 from dipolebench.reduction.problem import Problem
+from dipolebench.solvers.estimate import Estimate
 
 
 def dspm(

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from dipolebench.arrays import Array
-from dipolebench.inversion.beamformer import beamformer_prior
-from dipolebench.inversion.estimate import Estimate
-from dipolebench.inversion.priors import localise
 from dipolebench.reduction.problem import Problem
+from dipolebench.solvers.beamformer import beamformer_prior
+from dipolebench.solvers.estimate import Estimate
+from dipolebench.solvers.priors import localise
 
 
 def ebb(problem: Problem, *, priors: Sequence[Array] = ()) -> Estimate:

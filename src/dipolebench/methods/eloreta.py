@@ -1,8 +1,8 @@
 """MNE's eLORETA: the weighted minimum norm without location bias (Pascual-Marqui 2007)."""
 
-from dipolebench.bridge.minimum_norm import minimum_norm
-from dipolebench.inversion.estimate import Estimate
+from dipolebench.methods.bridge.minimum_norm import minimum_norm
 from dipolebench.reduction.problem import Problem
+from dipolebench.solvers.estimate import Estimate
 
 
 def eloreta(

@@ -3,11 +3,11 @@
 import numpy as np
 from mne import inverse_sparse
 
-from dipolebench.bridge.recording import recording_of
 from dipolebench.errors import InputError
-from dipolebench.inversion.estimate import Estimate
-from dipolebench.inversion.subspace import signal_modes
+from dipolebench.methods.bridge.recording import recording_of
 from dipolebench.reduction.problem import Problem
+from dipolebench.solvers.estimate import Estimate
+from dipolebench.solvers.subspace import signal_modes
 
 
 def gamma_map(

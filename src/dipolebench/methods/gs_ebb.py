@@ -1,12 +1,12 @@
 """Greedy search with the beamformer's prior in its library (the paper's Discussion)."""
 
 from dipolebench.head.patches import PER_HEMISPHERE, SMOOTHNESS
-from dipolebench.inversion.beamformer import beamformer_prior
-from dipolebench.inversion.estimate import Estimate
-from dipolebench.inversion.greedy import greedy_prior
-from dipolebench.inversion.priors import localise
 from dipolebench.reduction.library import patches_of
 from dipolebench.reduction.problem import Problem
+from dipolebench.solvers.beamformer import beamformer_prior
+from dipolebench.solvers.estimate import Estimate
+from dipolebench.solvers.greedy import greedy_prior
+from dipolebench.solvers.priors import localise
 
 
 def gs_ebb(

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from dipolebench.arrays import Array
 from dipolebench.head.patches import PER_HEMISPHERE, SMOOTHNESS
-from dipolebench.inversion.estimate import Estimate
-from dipolebench.inversion.greedy import greedy_prior
-from dipolebench.inversion.priors import localise
 from dipolebench.reduction.library import patches_of
 from dipolebench.reduction.problem import Problem
+from dipolebench.solvers.estimate import Estimate
+from dipolebench.solvers.greedy import greedy_prior
+from dipolebench.solvers.priors import localise
 
 
 def gs_uni(

@@ -1,7 +1,7 @@
 """The reweighted mixed-norm estimate: the l2,1/2 penalty, minimised from the solution of `mxne`."""
 
-from dipolebench.inversion.estimate import Estimate
 from dipolebench.reduction.problem import Problem
+from dipolebench.solvers.estimate import Estimate
 from dipolebench.sparse import solvers
 from dipolebench.sparse.localise import localise_sparse
 

@@ -3,10 +3,10 @@
 import numpy as np
 from mne.beamformer import apply_lcmv, make_lcmv
 
-from dipolebench.bridge.recording import recording_of
 from dipolebench.errors import InputError
-from dipolebench.inversion.estimate import Estimate
+from dipolebench.methods.bridge.recording import recording_of
 from dipolebench.reduction.problem import Problem
+from dipolebench.solvers.estimate import Estimate
 
 
 def lcmv(problem: Problem, *, reg: float = 0.05, modes: str = "signal") -> Estimate:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from dipolebench.arrays import Array
-from dipolebench.inversion.estimate import Estimate
-from dipolebench.inversion.priors import localise, uniform_prior
 from dipolebench.reduction.problem import Problem
+from dipolebench.solvers.estimate import Estimate
+from dipolebench.solvers.priors import localise, uniform_prior
 
 
 def mnm(problem: Problem, *, priors: Sequence[Array] = ()) -> Estimate:

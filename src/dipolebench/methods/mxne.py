@@ -1,7 +1,7 @@
 """The mixed-norm estimate: the convex l2,1 penalty, by default just above what noise can reach."""
 
-from dipolebench.inversion.estimate import Estimate
 from dipolebench.reduction.problem import Problem
+from dipolebench.solvers.estimate import Estimate
 from dipolebench.sparse import solvers
 from dipolebench.sparse.localise import localise_sparse
 

@@ -3,10 +3,10 @@
 import numpy as np
 from mne import beamformer
 
-from dipolebench.bridge.recording import recording_of
 from dipolebench.errors import InputError
-from dipolebench.inversion.estimate import Estimate
+from dipolebench.methods.bridge.recording import recording_of
 from dipolebench.reduction.problem import Problem
+from dipolebench.solvers.estimate import Estimate
 
 
 def rap_music(problem: Problem, *, n_sources: int, truncate: bool = False, modes: str = "band") -> Estimate:

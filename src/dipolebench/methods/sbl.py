@@ -4,13 +4,13 @@ import numpy as np
 
 from dipolebench.arrays import Array
 from dipolebench.errors import InputError
-from dipolebench.inversion.estimate import Estimate
-from dipolebench.inversion.neighbourhoods import neighbourhoods
-from dipolebench.inversion.priors import VertexPrior, localise
-from dipolebench.inversion.sequential import Search
-from dipolebench.inversion.subspace import signal_modes
-from dipolebench.inversion.to_grid import to_grid
 from dipolebench.reduction.problem import Problem
+from dipolebench.solvers.estimate import Estimate
+from dipolebench.solvers.neighbourhoods import neighbourhoods
+from dipolebench.solvers.priors import VertexPrior, localise
+from dipolebench.solvers.sequential import Search
+from dipolebench.solvers.subspace import signal_modes
+from dipolebench.solvers.to_grid import to_grid
 
 # Noise this many times the median variance is a source that varies between trials. Whitening it away would
 # leave little of that source but its model error.

@@ -1,8 +1,8 @@
 """MNE's sLORETA: the minimum norm over its resolution (Pascual-Marqui 2002)."""
 
-from dipolebench.bridge.minimum_norm import minimum_norm
-from dipolebench.inversion.estimate import Estimate
+from dipolebench.methods.bridge.minimum_norm import minimum_norm
 from dipolebench.reduction.problem import Problem
+from dipolebench.solvers.estimate import Estimate
 
 
 def sloreta(

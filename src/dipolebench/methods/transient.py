@@ -4,10 +4,10 @@ import math
 from dataclasses import replace
 
 from dipolebench.errors import InputError
-from dipolebench.inversion.estimate import Estimate
-from dipolebench.inversion.transients import transient_problem
 from dipolebench.methods._schemes import scheme_named
 from dipolebench.reduction.problem import Problem
+from dipolebench.solvers.estimate import Estimate
+from dipolebench.solvers.transients import transient_problem
 
 
 def transient(problem: Problem, *, scheme: str = "ard_uni", window_ms: float = 150.0) -> Estimate:

@@ -10,7 +10,7 @@ import numpy as np
 
 from dipolebench.arrays import Array
 from dipolebench.errors import InputError
-from dipolebench.inversion.run import Method, call_method
+from dipolebench.methods.interface.run import Method, call_method
 from dipolebench.recordings.estimates import source_estimate
 from dipolebench.recordings.orientation import aligned
 from dipolebench.recordings.prepared import PreparedHead

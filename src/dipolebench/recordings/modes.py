@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import mne
 import numpy as np
 
+from dipolebench.analysis.ambiguity.case import Case
 from dipolebench.arrays import Array, check_finite
 from dipolebench.errors import InputError
 from dipolebench.head.sources import sources_of
@@ -27,7 +28,6 @@ from dipolebench.sparse.sampling import (
 )
 from dipolebench.sparse.scaling import scale_problem
 from dipolebench.threads import one_thread
-from dipolebench.uncertainty.case import Case
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -88,7 +88,7 @@ class RecordedModes(ModeAnalysis):
 
     def to_dataset(self) -> "xr.Dataset":
         """The result in the layout of the workflow's `uncertainty/modes-NAME.nc`."""
-        from dipolebench.uncertainty.cube import modes_cube  # xarray is slow to import
+        from dipolebench.analysis.ambiguity.cube import modes_cube  # xarray is slow to import
 
         return modes_cube(self.case, self._scaled)
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from dipolebench.inversion.beamformer import inverse_root
 from dipolebench.reduction.problem import Problem
+from dipolebench.solvers.beamformer import inverse_root
 
 # A direction with less than this share of a location's lead-field power is silent, like a radial one in MEG.
 SILENT = 1e-6

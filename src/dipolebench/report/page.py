@@ -7,8 +7,8 @@ from pathlib import Path
 
 import jinja2
 
+from dipolebench.analysis.claims.claim import VERDICTS, Claim
 from dipolebench.report.section import Section
-from dipolebench.tables.claim import VERDICTS, Claim
 
 
 def render(sections: Sequence[Section], claims: Sequence[Claim]) -> str:

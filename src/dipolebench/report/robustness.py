@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 
+from dipolebench.analysis.labels import TOLD_NOTE, method_label, number
+from dipolebench.analysis.statistics.scenario_scores import calibration, labels, samples
+from dipolebench.analysis.statistics.scores import SEARCH_SIZE_MM, defined_mean
+from dipolebench.analysis.statistics.student import t_test
 from dipolebench.arrays import Array
-from dipolebench.inversion.registry import PAPER_METHODS
+from dipolebench.methods.interface.registry import PAPER_METHODS
 from dipolebench.report.section import Block, heading, paragraph, picture, table
-from dipolebench.scoring.scenario_scores import calibration, labels, samples
 from dipolebench.simulation.scenarios import title_of
-from dipolebench.statistics.scores import SEARCH_SIZE_MM, defined_mean
-from dipolebench.statistics.student import t_test
-from dipolebench.tables.labels import TOLD_NOTE, method_label, number
 
 # Each of the paper's proposals: the method that carries it out, and the one from which it differs by that.
 PROPOSALS = (

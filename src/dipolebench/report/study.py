@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from dipolebench.analysis.claims.checks import GOOD, TOLERANCE
+from dipolebench.analysis.labels import TOLD_NOTE, decibels
+from dipolebench.analysis.statistics.advice import advise
+from dipolebench.analysis.statistics.example import example_rows
+from dipolebench.analysis.statistics.scores import SEARCH_SIZE_MM, Scores
 from dipolebench.report.section import Block, heading, paragraph, picture, table
 from dipolebench.simulation.configurations import CONFIGURATIONS
-from dipolebench.statistics.advice import advise
-from dipolebench.statistics.checks import GOOD, TOLERANCE
-from dipolebench.statistics.example import example_rows
-from dipolebench.statistics.scores import SEARCH_SIZE_MM, Scores
-from dipolebench.tables.labels import TOLD_NOTE, decibels
 
 AGAINST_SNR = (
     "Means with standard errors over locations. A square marks a significant difference between two methods "

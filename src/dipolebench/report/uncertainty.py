@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from dipolebench.analysis.ambiguity.sensors import TITLES
+from dipolebench.analysis.labels import number
 from dipolebench.arrays import Array
 from dipolebench.report.section import Block, Section, heading, made_from, paragraph, picture, table
-from dipolebench.tables.labels import number
-from dipolebench.uncertainty.sensors import TITLES
 
 MODES_LISTED = 3
 COLUMNS = (

@@ -6,9 +6,9 @@ import numpy as np
 
 from dipolebench.arrays import Array
 from dipolebench.head.mesh import Mesh
-from dipolebench.inversion.estimate import Estimate
 from dipolebench.reduction.problem import Problem
 from dipolebench.scoring.peaks import find_peaks, image
+from dipolebench.solvers.estimate import Estimate
 
 SEARCH_SIZES_MM = np.geomspace(3, 30, 10)
 

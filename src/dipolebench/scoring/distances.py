@@ -9,10 +9,10 @@ import numpy as np
 
 from dipolebench.arrays import Array
 from dipolebench.head.mesh import Mesh
-from dipolebench.inversion.estimate import Estimate
 from dipolebench.scoring.peaks import find_peaks, image
 from dipolebench.scoring.transport import earth_movers_distance
 from dipolebench.simulation.truth import Truth
+from dipolebench.solvers.estimate import Estimate
 
 
 def match(distances_mm: Array, peaks: Array) -> tuple[Array, Array]:

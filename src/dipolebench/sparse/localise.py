@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from dipolebench.inversion.estimate import Estimate
 from dipolebench.reduction.problem import Problem
 from dipolebench.reduction.temporal import band_basis
+from dipolebench.solvers.estimate import Estimate
 from dipolebench.sparse import problem as sparse
 from dipolebench.sparse.scaling import scale_problem, to_currents
 

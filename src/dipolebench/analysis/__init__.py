@@ -1,0 +1,1 @@
+"""From scores to cubes, statistics and verdicts, and the experiments on ambiguity."""

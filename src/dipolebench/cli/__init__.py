@@ -1,0 +1,110 @@
+"""The `dipolebench` command. It imports nothing heavy until the arguments are known to be good."""
+
+import argparse
+import importlib
+import sys
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+from dipolebench.errors import InputError
+
+RUN_EXAMPLES = """\
+examples:
+  dipolebench run                          the default targets, here, on all cores
+  dipolebench run my-study study --cores 2
+  dipolebench run --dry-run --config seed=1
+  dipolebench run --profile slurm          also: laptop, cluster-generic, or a folder of your own
+"""
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="dipolebench",
+        description="Find out which M/EEG inverse method works when, and run it on your recordings.",
+    )
+    top.add_argument("--version", action="store_true", help="show the version and exit")
+    commands = top.add_subparsers(dest="command", metavar="COMMAND")
+
+    summary = "write a commented config.yaml and an example method into a folder"
+    init = commands.add_parser("init", help=summary, description=summary)
+    init.add_argument("folder", metavar="DIR", type=Path, nargs="?", default=Path(), help="by default, here")
+
+    commands.add_parser(
+        "run",
+        help="run the workflow",
+        usage="dipolebench run [DIR] [TARGET ...] [SNAKEMAKE OPTIONS]",
+        description="Run the workflow with DIR/config.yaml. The targets are study, uncertainty and\n"
+        "robustness; the first two are the default. All other arguments go to Snakemake.",
+        epilog=RUN_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+
+    summary = "estimate the sources of a recording: an estimate, a table of peaks and a picture"
+    invert = commands.add_parser("invert", help=summary, description=summary)
+    _add_recording(invert, "an evoked (-ave.fif) or epochs (-epo.fif) file")
+    group = invert.add_argument_group("method")
+    group.add_argument("--method", help="a built-in name or FILE.py:FUNCTION (default: ebb_z)")
+    group.add_argument("--band", nargs=2, type=float, metavar=("LOW", "HIGH"), help="the frequencies in Hz")
+    group.add_argument("--prior", action="append", type=Path, metavar="LABEL", help="a .label; may repeat")
+    group.add_argument("--option", action="append", metavar="NAME=VALUE", help="for the method; may repeat")
+
+    summary = "list the sparse source configurations that explain a recording, each with its frequency"
+    modes = commands.add_parser("modes", help=summary, description=summary)
+    _add_recording(modes, "an evoked (-ave.fif) file, or epochs to average")
+    group = modes.add_argument_group("sampling")
+    group.add_argument("--n-samples", type=int, metavar="N", help="the least number of modes (default: 2000)")
+    group.add_argument("--seed", type=int, help="(default: 0)")
+    group.add_argument("--loose", type=float, help="0 for fixed orientation (the default), 1 for free")
+    group.add_argument("--strength", type=float, help="the penalty, as a multiple of the default")
+    return top
+
+
+def _add_recording(command: argparse.ArgumentParser, what: str) -> None:
+    command.add_argument("recording", type=Path, help=what)
+    command.add_argument("-o", "--output", type=Path, metavar="DIR", help="(default: named after the input)")
+    command.add_argument("--overwrite", action="store_true", help="replace earlier results in DIR")
+    data = command.add_argument_group("data")
+    data.add_argument(
+        "--cov", "--noise-cov", type=Path, metavar="FILE", help="the noise covariance (-cov.fif)"
+    )
+    data.add_argument("--condition", metavar="NAME", help="which one, if the file has several")
+    data.add_argument("--channels", choices=("meg", "mag", "grad", "eeg"), help="use only these")
+    data.add_argument("--tmin", type=float, metavar="S", help="the window's start in seconds")
+    data.add_argument("--tmax", type=float, metavar="S", help="the window's end in seconds")
+    data.add_argument(
+        "--keep-baseline",
+        action="store_true",
+        help="do not subtract the mean before time 0 from data that have no baseline correction yet",
+    )
+    head = command.add_argument_group("head (by default the template, fitted to the digitised points)")
+    head.add_argument("--forward", "--fwd", type=Path, metavar="FILE", help="your forward model (-fwd.fif)")
+    head.add_argument("--bem", type=Path, metavar="FILE", help="your BEM, to put the template in")
+    head.add_argument("--trans", type=Path, metavar="FILE", help="the head-to-MRI transform for --bem")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    top = parser()
+    if words[:1] == ["run"] and not {"-h", "--help"} & set(words):
+        arguments = argparse.Namespace(command="run", words=words[1:], version=False)
+    else:
+        arguments = top.parse_args(words)
+    if arguments.version:
+        from importlib.metadata import version
+
+        print(version("dipolebench"))
+        return 0
+    if arguments.command is None:
+        top.print_help()
+        return 2
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: print(f"warning: {message}", file=sys.stderr)
+        try:
+            importlib.import_module(f"dipolebench.cli.{arguments.command}").run(arguments)
+        except (InputError, OSError) as error:
+            print(f"dipolebench: error: {error}", file=sys.stderr)
+            return 1
+        except KeyboardInterrupt:
+            return 130
+    return 0

@@ -1,0 +1,60 @@
+"""`dipolebench invert`."""
+
+import math
+from argparse import Namespace
+from typing import Any
+
+import mne
+import yaml
+
+from dipolebench.analysis.csv_files import write_table
+from dipolebench.cli.inputs import given, output_folder, read_inputs
+from dipolebench.cli.outputs import save_estimate, save_picture
+from dipolebench.errors import InputError
+from dipolebench.files import read_with
+from dipolebench.head.sources import mesh_of
+from dipolebench.methods.interface import registry
+from dipolebench.methods.interface.entry import cause
+from dipolebench.recordings.invert import DEFAULT_METHOD, invert
+from dipolebench.recordings.peaks import COLUMNS, peak_rows
+
+SHOWN_PEAKS = 5
+PEAK_LINE = "  {hemisphere:5} ({x_mm:.0f}, {y_mm:.0f}, {z_mm:.0f}) mm, {time_s:.3f} s: {relative_power:.2f}"
+
+
+def run(arguments: Namespace) -> None:
+    method = arguments.method or DEFAULT_METHOD
+    registry.source_of(method)
+    name = method.rpartition(":")[2]
+    folder = output_folder(arguments, name, ("estimate", "peaks.csv"))
+    options = dict(map(_option, arguments.option or [])) | given(arguments, "tmin", "tmax", "band")
+    if arguments.prior:
+        options["priors"] = [read_with(mne.read_label, path, "a label") for path in arguments.prior]
+    inputs = read_inputs(arguments)
+    try:
+        result = invert(inputs.recording, inputs.forward, inputs.noise_cov, method=method, **options)
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"method {name!r} failed: {cause(error)}") from error
+
+    rows = peak_rows(result.stc, mesh_of(inputs.forward))
+    save_estimate(result.stc, folder / "estimate")
+    write_table(folder / "peaks.csv", COLUMNS, rows)
+    title = " ".join(filter(None, [arguments.condition or arguments.recording.name, f"({name})"]))
+    save_picture(result.stc, inputs.forward, folder / "estimate.png", title=title)
+    evidence = "" if math.isnan(result.free_energy) else f", free energy {result.free_energy:.1f}"
+    print(f"{name}: {len(rows)} peaks, {result.explained_variance:.0%} of the variance explained{evidence}")
+    for row in rows[:SHOWN_PEAKS]:
+        print(PEAK_LINE.format(**row))
+    print(f"Wrote the estimate, peaks.csv and estimate.png to {folder}")
+
+
+def _option(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"--option takes NAME=VALUE, not {text!r}")
+    try:
+        return name, int(value) if value.lstrip("-").isdigit() else float(value)
+    except ValueError:
+        return name, yaml.safe_load(value) if value in ("true", "false", "null") else value

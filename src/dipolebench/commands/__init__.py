@@ -1,1 +1,0 @@
-"""What each subcommand of `dipolebench` does, given its parsed arguments."""

@@ -1,0 +1,1 @@
+"""Finding a method by name, calling it, and holding it to its contract."""

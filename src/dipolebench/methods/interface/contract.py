@@ -1,0 +1,56 @@
+"""The test that every built-in method passes, for use on your own."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from dipolebench.arrays import Array
+from dipolebench.methods.interface.run import Method, call_method
+from dipolebench.reduction.problem import Problem
+from dipolebench.scoring.peaks import image
+from dipolebench.simulation.toy import STEP_MM, toy_problem
+
+SOURCE = 27
+# A power of two, so that scaled data have the same digits.
+SCALE = 2.0**40
+
+
+def check_method(method: str | Method, **options: Any) -> None:
+    """Raise an `AssertionError` or an `InputError` that says how `method` breaks the contract.
+
+    On a small head with one clear source it must return finite currents of the right shape, leave the problem
+    as it was, give the same answer twice, peak near the source, and peak there in any units. On pure
+    noise it must not fail.
+    """
+
+    def currents(problem: Problem) -> Array:
+        return call_method(method, problem, options, "pooled").in_time().currents
+
+    problem = toy_problem(SOURCE)
+    before = [array.copy() for array in _arrays(problem)]
+    first = currents(problem)
+    _require(all(map(np.array_equal, before, _arrays(problem))), "it changed the problem's arrays")
+    _require(np.array_equal(first, currents(problem)), "two calls gave different currents; seed its draws")
+    peak = image(first).argmax()
+    error = np.linalg.norm(problem.mesh.positions_mm[peak] - problem.mesh.positions_mm[SOURCE])
+    _require(error <= 4 * STEP_MM and first.any(), f"its peak is {error:.0f} mm from a clear single source")
+    scaled = replace(
+        problem,
+        mean=SCALE * problem.mean,
+        noise_cov=SCALE**2 * problem.noise_cov,
+        covariance=SCALE**2 * problem.covariance,
+    )
+    _require(
+        image(currents(scaled)).argmax() == peak, "its peak moved when the data were given in other units"
+    )
+    currents(toy_problem(amplitude=0))
+
+
+def _arrays(problem: Problem) -> list[Array]:
+    return [problem.lead_field, problem.mean, problem.noise_cov, problem.covariance, problem.temporal_modes]
+
+
+def _require(holds: object, fault: str) -> None:
+    if not holds:
+        raise AssertionError(f"the method breaks the contract: {fault}")

@@ -1,0 +1,51 @@
+"""A method as the config names it, ready to run."""
+
+import traceback
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from dipolebench.errors import InputError
+from dipolebench.methods.interface import registry
+from dipolebench.methods.interface.run import Method, must_be_told_sources, run_method
+from dipolebench.reduction.problem import Problem
+from dipolebench.solvers.estimate import Estimate
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    function: str
+    options: Mapping[str, Any]
+    trial_handling: str
+
+    @cached_property
+    def method(self) -> Method:
+        try:
+            return registry.load(self.function)
+        except Exception as error:
+            raise InputError(f"method {self.name!r} cannot be loaded: {cause(error)}") from error
+
+    @cached_property
+    def told_n_sources(self) -> bool:
+        """Whether it gets the true number of sources. Its results are then labelled so."""
+        return must_be_told_sources(self.method, self.options)
+
+    def invert(self, problem: Problem, n_sources: int, where: str) -> Estimate:
+        """Run the method; a failure names it and `where` it happened."""
+        options = {**self.options, "n_sources": n_sources} if self.told_n_sources else self.options
+        try:
+            return run_method(self.method, problem, options, self.trial_handling)
+        except (Exception, SystemExit) as error:
+            raise InputError(f"method {self.name!r} failed on {where}: {cause(error)}") from error
+
+
+def cause(error: BaseException) -> str:
+    """One line on what a method raised, with the last place in its own code."""
+    if isinstance(error, InputError):
+        return str(error)
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if "site-packages" not in frame.filename and frame.filename[0] != "<"]
+    last = (own or frames)[-1]
+    return f"{type(error).__name__}: {error} ({last.filename}, line {last.lineno})"

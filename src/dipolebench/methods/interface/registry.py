@@ -1,0 +1,80 @@
+"""Find a method by its name, or by `file.py:function` or `package.module:function`."""
+
+import ast
+import importlib
+import importlib.util
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from dipolebench.digests import PACKAGE, module_file
+from dipolebench.errors import InputError, unknown
+
+FOLDER = PACKAGE / "methods"
+PAPER_METHODS = ("mnm", "ebb", "ard_uni", "ard_bi", "gs_uni", "gs_bi")
+TRIAL_HANDLINGS = ("pooled", "averaged")
+
+
+def built_in() -> list[str]:
+    return sorted(path.stem for path in FOLDER.glob("[!_]*.py"))
+
+
+def source_of(reference: str) -> Path:
+    """The file that holds the method. Nothing is imported."""
+    where, colon, _ = reference.rpartition(":")
+    if not colon:
+        if reference.endswith(".py"):
+            raise InputError(f"name the function too, as in '{reference}:my_method'")
+        if reference not in built_in():
+            raise InputError(unknown("method", reference, built_in()))
+        return FOLDER / f"{reference}.py"
+    if where.endswith(".py"):
+        if not Path(where).expanduser().is_file():
+            raise InputError(f"the file of method {reference!r} does not exist")
+        return Path(where).expanduser().resolve()
+    top = where.partition(".")[0]
+    spec = importlib.util.find_spec(top) if top.isidentifier() else None
+    roots = [Path(folder).parent for folder in spec.submodule_search_locations or []] if spec else []
+    roots += [Path(spec.origin).parent] if spec and spec.origin else []
+    for root in [Path.cwd(), *roots]:
+        if file := module_file(where, root):
+            return file
+    raise InputError(f"the module of method {reference!r} is neither installed nor in this folder")
+
+
+def options_of(reference: str) -> list[str] | None:
+    """The names of the method's options, read from its source; None if any name may do."""
+    path, name = source_of(reference), reference.rpartition(":")[2]
+    try:
+        tree = ast.parse(path.read_bytes(), str(path))
+    except SyntaxError as error:
+        raise InputError(f"method {reference!r}: {error}") from error
+    for node in tree.body:
+        if (
+            isinstance(node, ast.FunctionDef)
+            and node.name == name
+            and not (node.args.kwarg or node.decorator_list)
+        ):
+            return [arg.arg for arg in node.args.posonlyargs + node.args.args + node.args.kwonlyargs][1:]
+    return None
+
+
+def load(reference: str) -> Callable[..., Any]:
+    path = source_of(reference)
+    where, _, name = reference.rpartition(":")
+    if where.endswith(".py"):
+        sys.path.append(str(path.parent))  # so that it can import the files beside it
+        spec = importlib.util.spec_from_file_location(f"user_method_{path.stem}", path)
+        assert spec
+        assert spec.loader
+        module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+    else:
+        if where:
+            sys.path.insert(0, str(Path.cwd()))
+        module = importlib.import_module(where or f"dipolebench.methods.{name}")
+    if not callable(getattr(module, name, None)):
+        functions = [key for key, value in vars(module).items() if callable(value)]
+        raise InputError(f"{where}: {unknown('function', name, functions)}")
+    return getattr(module, name)

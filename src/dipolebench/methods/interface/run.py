@@ -1,0 +1,72 @@
+"""Call a method and hold it to its contract."""
+
+import inspect
+import math
+import numbers
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from dipolebench.errors import InputError, unknown
+from dipolebench.methods.interface.registry import TRIAL_HANDLINGS, load
+from dipolebench.reduction.problem import Problem
+from dipolebench.solvers.estimate import Estimate
+
+Method = Callable[..., Estimate]
+
+
+def must_be_told_sources(method: Method, options: Mapping[str, Any]) -> bool:
+    """Whether the method has a required parameter `n_sources` that `options` leave open."""
+    parameter = inspect.signature(method).parameters.get("n_sources")
+    return parameter is not None and parameter.default is parameter.empty and "n_sources" not in options
+
+
+def call_method(
+    method: str | Method, problem: Problem, options: Mapping[str, Any], trial_handling: str
+) -> Estimate:
+    """`run_method` for a caller from Python, who may give a name and may misspell an option."""
+    function = load(method) if isinstance(method, str) else method
+    name = getattr(function, "__name__", repr(function))
+    parameters = list(inspect.signature(function).parameters.values())[1:]
+    if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
+        for option in options.keys() - (names := [parameter.name for parameter in parameters]):
+            raise InputError(f"method {name!r}: {unknown('option', option, names)}")
+    if must_be_told_sources(function, options):
+        raise InputError(f"method {name!r} must be told how many sources there are: pass n_sources")
+    return run_method(function, problem, options, trial_handling)
+
+
+def run_method(
+    method: Method, problem: Problem, options: Mapping[str, Any], trial_handling: str = "pooled"
+) -> Estimate:
+    """Invert `problem`, and refuse an estimate of the wrong type or shape or with a NaN."""
+    if trial_handling not in TRIAL_HANDLINGS:
+        raise InputError(unknown("trial_handling", trial_handling, TRIAL_HANDLINGS))
+    if trial_handling == "averaged" and problem.n_pooled > 1:
+        problem = problem.averaged()
+    estimate = method(problem, **options)
+    if not isinstance(estimate, Estimate):
+        raise InputError(f"the method returned {type(estimate).__name__}, not a dipolebench.Estimate")
+    n_vertices, n_samples = problem.lead_field.shape[1], problem.mean.shape[1]
+    basis, currents = estimate.basis, np.asarray(estimate.currents)
+    if basis is not None and (
+        np.ndim(basis) != 2
+        or len(basis) != n_samples
+        or not np.allclose(basis.T @ basis, np.eye(basis.shape[1]))
+    ):
+        raise InputError(f"the estimate's basis must have orthonormal columns of {n_samples} samples")
+    shape = (n_vertices, n_samples if basis is None else basis.shape[1])
+    if currents.shape != shape:
+        raise InputError(
+            f"the estimate's currents have the shape {currents.shape}, not {shape} (vertices, samples)"
+        )
+    if currents.dtype.kind not in "fiu":
+        raise InputError(f"the estimate's currents are of type {currents.dtype}, not real numbers")
+    if not math.isfinite(currents.sum()):
+        raise InputError("the estimate's currents contain NaN or infinity")
+    free_energy = math.nan if estimate.free_energy is None else estimate.free_energy
+    if not isinstance(free_energy, numbers.Real) or math.isinf(free_energy):
+        raise InputError(f"the estimate's free energy is {free_energy!r}, not a finite number")
+    return replace(estimate, currents=currents.astype(float, copy=False), free_energy=float(free_energy))

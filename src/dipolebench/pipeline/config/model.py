@@ -1,0 +1,66 @@
+"""Every setting, with its default, its limits and the text that `config.yaml` and the docs show."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from dipolebench.methods.interface.registry import PAPER_METHODS
+from dipolebench.pipeline.config.base import Number, Section, Snrs, Whole
+from dipolebench.pipeline.config.configurations import Configurations
+from dipolebench.pipeline.config.head import HeadSection
+from dipolebench.pipeline.config.methods import Methods, TrialHandling
+from dipolebench.pipeline.config.robustness import RobustnessSection
+from dipolebench.pipeline.config.uncertainty import UncertaintySection
+from dipolebench.simulation.configurations import CONFIGURATIONS
+
+
+def _folder(path: str) -> str:
+    if set(path) & set("{}\n\0"):
+        raise ValueError(f"{path!r} has a brace or a line break, which Snakemake cannot use in a path")
+    return path
+
+
+def _text(value: Any) -> Any:
+    return str(value) if type(value) is int else value
+
+
+class Config(Section):
+    output: Annotated[str, BeforeValidator(_text), AfterValidator(_folder)] = Field(
+        "results", min_length=1, description="The folder for all results."
+    )
+    seed: Whole = Field(
+        0, ge=0, lt=2**63, description="Decides the locations, the time courses and the noise."
+    )
+    configurations: Configurations = Field(
+        list(CONFIGURATIONS), description="How many sources, whether they mirror, and how they correlate."
+    )
+    snr_db: Snrs = Field(
+        [-30, -20, -10, 0, 10], description="Single-trial signal-to-noise ratios, -100 to 100."
+    )
+    locations: Whole = Field(50, ge=1, le=2000, description="Data sets in each condition.")
+    trials: Whole = Field(100, ge=1, le=10_000, description="Trials in each data set.")
+    methods: Methods = Field(
+        list(PAPER_METHODS),  # type: ignore[arg-type]
+        description="Built-in names, `file.py:function`, or mappings with `name`, `function` and `options`.",
+    )
+    trial_handling: TrialHandling = Field(
+        "pooled", description="`pooled` fits the covariance of all trials, `averaged` that of their mean."
+    )
+    head: HeadSection = Field(
+        "ctf275",  # type: ignore[assignment]
+        description="A MEG system, an EEG montage or file, a list of both, a recording, or a `-fwd.fif`.",
+    )
+    samples: Whole = Field(161, ge=16, le=4000, description="Samples in a trial.")
+    sfreq: Number = Field(200, ge=50, le=20_000, description="The sampling rate in Hz.")
+    spatial_modes: Annotated[Whole, Field(ge=2)] | None = Field(
+        None, description="How many spatial modes to keep; null lets the paper's threshold decide."
+    )
+    temporal_modes: Whole = Field(16, ge=1, description="The most temporal modes to keep.")
+    uncertainty: UncertaintySection = Field(
+        {},  # type: ignore[assignment]
+        description="The `uncertainty` target: the modes of sparse solutions, simulated and recorded.",
+    )
+    robustness: RobustnessSection = Field(
+        {},  # type: ignore[assignment]
+        description="The `robustness` target: the methods under realistic conditions.",
+    )

@@ -1,0 +1,82 @@
+"""One data set of a finished study, made again from its coordinates."""
+
+import json
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from dipolebench.analysis.cube.format import read_cube
+from dipolebench.arrays import Array
+from dipolebench.errors import InputError, unknown
+from dipolebench.head.build import build_head
+from dipolebench.head.head import Head
+from dipolebench.head.patches import spread_centres
+from dipolebench.methods.interface.entry import Entry
+from dipolebench.pipeline.config.load import load_config
+from dipolebench.pipeline.config.model import Config
+from dipolebench.pipeline.plan.study import StudyPlan, method_settings
+from dipolebench.reduction.model import model_of
+from dipolebench.reduction.problem import Problem
+from dipolebench.scoring.accuracy import score
+from dipolebench.simulation.data_set import Simulator
+from dipolebench.simulation.locations import choose_locations
+from dipolebench.simulation.truth import Truth
+from dipolebench.solvers.estimate import Estimate
+from dipolebench.threads import one_thread
+
+
+@dataclass(frozen=True, eq=False)
+class DataSet:
+    head: Head
+    truth: Truth
+    problem: Problem
+    config: Config
+
+    def invert(self, method: str) -> Estimate:
+        """The estimate of one of the study's methods, with currents (vertices, samples)."""
+        return self._estimate(method).in_time()
+
+    def score(self, method: str) -> dict[str, Array]:
+        """`sai`, `tai`, `recall` and `free_energy`, as in the cube."""
+        with one_thread():
+            return score(self._estimate(method), self.problem, self.truth.positions_mm)
+
+    def _estimate(self, method: str) -> Estimate:
+        entries = {entry.name: entry for entry in self.config.methods}
+        if method not in entries:
+            raise InputError(unknown("method", method, entries))
+        entry = Entry(**method_settings(entries[method], self.config.trial_handling))
+        with one_thread():
+            return entry.invert(self.problem, len(self.truth.vertices), "this data set")
+
+
+def rebuild(results: str | Path, *, configuration: str, snr_db: float, location: int) -> DataSet:
+    """Simulate again the data set at these coordinates of `results`, an output folder or its `scores.nc`.
+
+    Call it from the folder in which the study ran if the config names files by relative paths.
+    """
+    path = Path(results) / "scores.nc" if Path(results).is_dir() else Path(results)
+    cube = read_cube(path)
+    for name, value in {"configuration": configuration, "snr_db": snr_db, "location": location}.items():
+        if value not in cube[name].values.tolist():
+            raise InputError(f"{path} has no {name} {value!r}; it has {cube[name].values.tolist()}")
+    config = load_config(json.loads(cube.attrs["settings"]))
+    plan = StudyPlan(config)
+    if plan.scores.key != cube.attrs["key"]:
+        raise InputError(
+            f"the code, a package or an input file has changed since {path} was made, so the data set might "
+            f"differ; run the study again, or install these versions: {cube.attrs['versions']}"
+        )
+    with one_thread():
+        simulator = _simulator(cube.attrs["key"], cube.attrs["settings"])
+        return DataSet(simulator.head, *simulator.data_set(configuration, snr_db, int(location)), config)
+
+
+@lru_cache(maxsize=1)
+def _simulator(key: str, settings: str) -> Simulator:
+    values: dict[str, Any] = json.loads(settings)
+    head = build_head(load_config(values).head.settings())
+    centres = spread_centres(head.mesh)
+    locations = choose_locations(head, centres, values["locations"], values["seed"])
+    return Simulator.from_settings(head, model_of(head, values["spatial_modes"]), centres, locations, values)

@@ -1,0 +1,22 @@
+"""The paper's Figure 9: a score by SNR and search size, for each method and configuration."""
+
+from matplotlib.figure import Figure
+
+from dipolebench.analysis.labels import SCORE_TITLES
+from dipolebench.analysis.statistics.scores import Scores, defined_mean
+from dipolebench.report.figures.mosaic import draw_mosaic
+from dipolebench.report.figures.style import SCORE_COLOURS
+
+
+def draw(scores: Scores, score: str) -> Figure:
+    return draw_mosaic(
+        defined_mean(scores.values[score], axis=3).swapaxes(2, 3),
+        list(scores.labels.values()),
+        scores.configurations,
+        scores.snrs,
+        y_ticks={i: f"{scores.sizes_mm[i]:.0f}" for i in range(0, len(scores.sizes_mm), 3)},
+        y_label="Search size (mm)",
+        block_inches=0.65 if len(scores.methods) > 1 else 1.1,
+        colours=SCORE_COLOURS,
+        colour_label=f"Mean {SCORE_TITLES[score]}",
+    )

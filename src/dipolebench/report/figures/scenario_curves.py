@@ -1,0 +1,44 @@
+"""The miss rate against SNR in each scenario."""
+
+import math
+
+import numpy as np
+import xarray as xr
+from matplotlib.figure import Figure
+
+from dipolebench.analysis.statistics.scenario_scores import TITLES, labels, samples
+from dipolebench.analysis.statistics.scores import defined_mean
+from dipolebench.report.figures.panels import plot_means, snr_axis
+from dipolebench.report.figures.style import (
+    PAGE_WIDTH,
+    method_labels,
+    method_legend,
+    method_styles,
+    new_figure,
+)
+from dipolebench.simulation.scenarios import title_of
+
+COLUMNS = 4
+MOST_METHODS = 7
+
+
+def draw(cube: xr.Dataset) -> Figure:
+    misses, names, scenarios = samples(cube, "miss"), labels(cube, "method"), labels(cube, "scenario")
+    places = defined_mean(misses).argsort(axis=1, kind="stable").argsort(axis=1)
+    merit = np.sum(1 / (1 + places) ** 2, axis=0)
+    shown = np.sort(np.argsort(-merit, kind="stable")[:MOST_METHODS])
+    styles, snrs = method_styles(names[i] for i in shown), cube["snr_db"].values.tolist()
+
+    columns = min(COLUMNS, len(scenarios))
+    rows = math.ceil(len(scenarios) / columns)
+    figure = new_figure(1.6 * rows + 0.5, min(PAGE_WIDTH, 1.4 + 2 * columns))
+    for i, scenario in enumerate(scenarios):
+        axes = figure.add_subplot(rows, columns, i + 1, ylim=(-0.04, 1.04))
+        axes.set_title(title_of(scenario).replace(" + ", " +\n"))
+        for j in shown:
+            by_snr = misses[i, j].reshape(cube.sizes["configuration"], len(snrs), -1).swapaxes(0, 1)
+            plot_means(axes, snrs, by_snr.reshape(len(snrs), -1), **styles[names[j]])
+        snr_axis(axes, snrs)
+        axes.set_ylabel("" if i % columns else TITLES["miss"])
+    method_legend(figure, {name: label for name, label in method_labels(cube).items() if name in styles})
+    return figure

@@ -1,0 +1,1 @@
+"""What the methods share: ReML, its searches over patches, and the search for dipoles."""

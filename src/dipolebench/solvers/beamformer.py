@@ -1,0 +1,36 @@
+"""The source variances that a minimum-variance beamformer sees (the paper's eq. 5)."""
+
+import numpy as np
+
+from dipolebench.arrays import Array
+from dipolebench.reduction.problem import Problem
+from dipolebench.solvers.gaussian import mean_diagonal
+from dipolebench.solvers.priors import BLOCK, VertexPrior
+
+# Diagonal loading, as a share of the mean variance, that lets noise-free data be factorised.
+LOADING = 1e-12
+# A vertex whose l'l is under this share of the largest is silent, and would get unbounded variance.
+SILENT = 1e-12
+
+
+def inverse_root(problem: Problem) -> Array:
+    """W with W'W = inv(C). With no more samples than spatial modes C is singular, and its noise is added."""
+    covariance, u = problem.covariance, len(problem.covariance)
+    if problem.n_samples <= u:
+        covariance = covariance + problem.noise_cov * problem.n_pooled / problem.n_trials
+    return np.linalg.inv(np.linalg.cholesky(covariance + LOADING * mean_diagonal(covariance) * np.eye(u)))
+
+
+def beamformer_prior(problem: Problem, *, pseudo_z: bool) -> VertexPrior:
+    """R = diag(1 / (l' inv(C) l)), times l'l for the pseudo-Z form."""
+    lead_field, root = problem.lead_field, inverse_root(problem)
+    n_vertices = lead_field.shape[1]
+    gain: Array = np.empty(n_vertices)
+    for start in range(0, n_vertices, BLOCK):
+        whitened = lead_field[:, start : start + BLOCK].T @ root.T
+        gain[start : start + BLOCK] = np.vecdot(whitened, whitened)
+    power = problem.model.column_power
+    audible = power > SILENT * power.max()
+    return VertexPrior(
+        lead_field, np.divide(power if pseudo_z else 1, gain, np.zeros(n_vertices), where=audible)
+    )

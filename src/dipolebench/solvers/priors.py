@@ -1,0 +1,122 @@
+"""Source covariances R, and the final ReML in which every scheme ends (the paper's stage 4)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from dipolebench.arrays import Array
+from dipolebench.reduction.model import Model
+from dipolebench.reduction.problem import Problem
+from dipolebench.solvers.estimate import Estimate
+from dipolebench.solvers.reml import reml
+
+if TYPE_CHECKING:
+    from dipolebench.head.patches import Patches
+
+# Vertices in a block of the lead field that stays in the processor's cache.
+BLOCK = 512
+
+
+class Prior:
+    """A source covariance R, known through the products that an inversion needs."""
+
+    @cached_property
+    def projected(self) -> Array:
+        """L R L'."""
+        raise NotImplementedError
+
+    @cached_property
+    def spectrum(self) -> tuple[Array, Array]:
+        """Eigenvalues and eigenvectors of L R L'."""
+        return np.linalg.eigh(self.projected)
+
+    def back_project(self, fields: Array) -> Array:
+        """R L' fields."""
+        raise NotImplementedError
+
+    def diagonal(self) -> Array:
+        raise NotImplementedError
+
+
+@dataclass(eq=False)
+class VertexPrior(Prior):
+    """R = diag(variances)."""
+
+    lead_field: Array
+    variances: Array
+
+    @cached_property
+    def projected(self) -> Array:
+        roots, total = np.sqrt(self.variances), np.zeros((len(self.lead_field),) * 2)
+        for start in range(0, len(roots), BLOCK):
+            block = self.lead_field[:, start : start + BLOCK] * roots[start : start + BLOCK]
+            total += block @ block.T
+        return total
+
+    def back_project(self, fields: Array) -> Array:
+        currents = fields.T @ self.lead_field
+        currents *= self.variances
+        return currents.T
+
+    def diagonal(self) -> Array:
+        return self.variances
+
+
+@dataclass(eq=False)
+class PatchPrior(Prior):
+    """R = sum of variances_i q_i q_i'."""
+
+    patches: "Patches"
+    variances: Array
+
+    @cached_property
+    def projected(self) -> Array:
+        used = np.flatnonzero(self.variances)
+        roots = self.patches.fields[used] * np.sqrt(self.variances[used, None])
+        return roots.T @ roots
+
+    def back_project(self, fields: Array) -> Array:
+        used = np.flatnonzero(self.variances)
+        return self.patches.patterns[:, used] @ (
+            self.variances[used, None] * self.patches.fields[used] @ fields
+        )
+
+    def diagonal(self) -> Array:
+        return self.patches.patterns.power(2) @ self.variances
+
+
+def uniform_prior(model: Model) -> VertexPrior:
+    """R = I. It does not depend on the data, so the model keeps it with its eigendecomposition."""
+    return model.once(
+        "uniform prior", lambda: VertexPrior(model.lead_field, np.ones(model.lead_field.shape[1]))
+    )
+
+
+def localise(problem: Problem, *priors: Prior, maps: Sequence[Array] = ()) -> Estimate:
+    """Weigh `priors` against the sensor noise and return the posterior mean J = R L' P Y.
+
+    Each of `maps` (vertices,) adds a prior with those relative variances. Empty priors are left out, so
+    a search that kept no source gives zero currents and the free energy of noise alone.
+    """
+    candidates = [*priors, *(VertexPrior(problem.lead_field, np.asarray(m, float)) for m in maps)]
+    used = [prior for prior in candidates if np.trace(prior.projected) > 0]
+    noise = problem.model.noise_components
+    components = np.array([*noise, *(prior.projected for prior in used)])
+    spectrum = used[0].spectrum if len(noise) == len(used) == 1 else None
+    fit = reml(problem.covariance, problem.n_samples, components, spectrum)
+    weighted = list(zip(fit.weights[len(noise) :], used, strict=True))
+
+    def back_project(fields: Array) -> Array:
+        parts = [prior.back_project(weight * fields) for weight, prior in weighted]
+        return sum(parts[1:], parts[0]) if parts else np.zeros((problem.lead_field.shape[1], fields.shape[1]))
+
+    def variance() -> Array:
+        gain = back_project(np.linalg.cholesky(fit.precision))
+        before = sum(weight * prior.diagonal() for weight, prior in weighted)
+        return np.maximum(before - np.vecdot(gain, gain), 0) / problem.n_pooled
+
+    currents = back_project(fit.precision @ problem.reduced_mean)
+    return Estimate(currents, fit.free_energy, problem.temporal_modes, variance)

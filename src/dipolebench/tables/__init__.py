@@ -1,1 +1,0 @@
-"""Results as readers see them: CSV files, claims, and the names of things."""

@@ -1,0 +1,121 @@
+import csv
+import subprocess
+import sys
+
+import mne
+import numpy as np
+import pytest
+
+from dipolebench.cli import main
+from dipolebench.cli.run import snakemake_arguments
+from dipolebench.head.sources import sources_of
+
+SOURCE = 100
+FILES = ["a-ave.fif", "--forward", "a-fwd.fif", "--cov", "a-cov.fif"]
+
+
+@pytest.fixture
+def folder(small_forward, tmp_path, monkeypatch):
+    """One source in two conditions and in epochs, over an offset that only the baseline removes."""
+    forward, info = small_forward[0], small_forward[1].copy()
+    info["dev_head_t"] = forward["info"]["dev_head_t"]
+    cov, rng = mne.make_ad_hoc_cov(info, std={"eeg": 1e-6}), np.random.default_rng(0)
+    course = 1e-7 * np.r_[np.zeros(40), np.hanning(40)]
+    noise = rng.standard_normal((4, 338, 80)) + 50 * rng.standard_normal((338, 1))
+    trials = np.outer(sources_of(forward).gain[:, SOURCE, 0], course) + np.sqrt(cov.data)[:, None] * noise
+    monkeypatch.chdir(tmp_path)
+    evokeds = [mne.EvokedArray(trials[i], info, -0.04, name) for i, name in enumerate(["=on/$x$", "off"])]
+    mne.write_evokeds("a-ave.fif", evokeds)
+    mne.EpochsArray(trials, info, tmin=-0.04).save("a-epo.fif")
+    forward.save("a-fwd.fif")
+    cov.save("a-cov.fif")
+    return tmp_path
+
+
+def first_vertex(path):
+    with open(path) as file:
+        return int(next(csv.DictReader(file))["vertex"])
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, dipolebench.cli as c; c.parser().format_help(); sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_invert_writes_an_estimate_peaks_and_a_picture_and_keeps_earlier_ones(folder, small_forward, capsys):
+    words = ["invert", *FILES, "--condition", "=on/$x$"]
+    assert main(words) == 0
+    (output,) = folder.glob("a-*ebb_z")
+    stc = mne.read_source_estimate(output / "estimate")
+    assert np.abs(stc.data).max(axis=1).argmax() == SOURCE
+    assert first_vertex(output / "peaks.csv") == small_forward[0]["src"][0]["vertno"][SOURCE]
+    assert (output / "estimate.png").stat().st_size > 10_000
+    assert main(words) == 1
+    assert "--overwrite" in capsys.readouterr().err
+    assert main([*words, "--overwrite"]) == 0
+
+
+def test_invert_takes_epochs_and_a_users_method_with_options(folder, small_forward):
+    main(["init", "."])
+    assert (
+        main(
+            [
+                "invert",
+                "a-epo.fif",
+                *FILES[1:],
+                "--method",
+                "ridge.py:ridge",
+                "--option",
+                "snr=5",
+                "-o",
+                "out",
+            ]
+        )
+        == 0
+    )
+    assert mne.read_source_estimate(folder / "out" / "estimate").shape == (516, 80)
+
+
+def test_modes_writes_its_tables(folder, small_forward):
+    assert main(["modes", *FILES, "--condition", "off", "--tmin", "0", "--n-samples", "40", "-o", "out"]) == 0
+    vertex = small_forward[0]["src"][0]["vertno"][SOURCE]
+    assert first_vertex("out/modes.csv") == first_vertex("out/peaks.csv") == vertex
+    assert (folder / "out" / "support.png").exists()
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["invert", *FILES], "name one of: '=on/$x$', 'off'"),
+        (["invert", "absent.fif"], "absent.fif does not exist"),
+        (["invert", "a-cov.fif"], "cannot read averages"),
+        (["invert", *FILES, "--method", "ebbz"], "did you mean 'ebb_z'"),
+        (["invert", *FILES[:3], "--condition", "off"], "need a noise covariance"),
+        (["invert", *FILES, "--condition", "off", "--tmax", "130"], "seconds"),
+        (["invert", "a-epo.fif", "--forward", "a-cov.fif"], "cannot read a forward model from a-cov.fif"),
+        (["modes", "a-ave.fif"], "pass --cov"),
+        (["run", "nowhere"], "dipolebench init nowhere"),
+    ],
+)
+def test_a_users_error_is_one_line(folder, capsys, words, message):
+    assert main(words) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
+
+
+def test_init_never_replaces_a_config(tmp_path):
+    assert main(["init", str(tmp_path / "new")]) == 0
+    (tmp_path / "new" / "config.yaml").write_text("seed: 4\n")
+    assert main(["init", str(tmp_path / "new")]) == 1
+    assert (tmp_path / "new" / "config.yaml").read_text() == "seed: 4\n"
+
+
+def test_run_passes_options_through_and_finds_a_shipped_profile(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    main(["init", "lab"])
+    _, words = snakemake_arguments(["lab", "study", "-n", "--config", "seed=1"])
+    assert words[:2] == ["--cores", "all"]
+    assert words[-6:] == ["--directory", "lab", "study", "-n", "--config", "seed=1"]
+    _, words = snakemake_arguments(["lab", "--profile=slurm"])
+    assert "--cores" not in words
+    assert words[-1].endswith("workflow/profiles/slurm")
