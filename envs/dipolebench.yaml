@@ -6,6 +6,7 @@ dependencies:
   - python=3.11
   - pip
   - pip:
+      - defusedxml==0.7.1
       - jinja2==3.1.6
       - lazy-loader==0.6
       - matplotlib==3.11.2
