@@ -1,33 +1,36 @@
 """Judge the paper's claims again under other readings of its methods.
 
-    python benchmarks/readings.py [locations] [file.npz that keeps the scores for the next call]
+    python benchmarks/readings.py [locations] [folder that keeps the scores for the next call]
 
-Every reading uses the same data sets: the first locations of the default study. Compare each with the
-column `as run`, since fewer locations than 50 change some verdicts by themselves.
+Every reading uses the first locations of the default study, and the same noise unless it changes the spatial
+modes. Compare each with `as run`, since fewer locations than 50 change some verdicts by themselves.
 """
 
 import itertools
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
+from functools import cache, partial
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from scipy import ndimage
 from threadpoolctl import threadpool_limits
 
-from dipolebench.analysis.claims.claim import REPRODUCED
+from dipolebench.analysis.claims.claim import REPRODUCED, VERDICTS
 from dipolebench.analysis.claims.verdicts import judge
 from dipolebench.analysis.statistics.scores import Scores
 from dipolebench.head.build import build_head
-from dipolebench.head.patches import spread_centres
+from dipolebench.head.patches import SMOOTHNESS, spread_centres
 from dipolebench.methods.interface.registry import PAPER_METHODS, TRIAL_HANDLINGS
 from dipolebench.methods.interface.run import call_method
 from dipolebench.pipeline.config.load import load_config
-from dipolebench.reduction.model import model_of
+from dipolebench.reduction.model import MODE_THRESHOLD, model_of
 from dipolebench.scoring.accuracy import SEARCH_SIZES_MM, ppv_curves, score, spatial_accuracy
 from dipolebench.scoring.peaks import PEAK_THRESHOLD, image
 from dipolebench.simulation.data_set import Simulator
 from dipolebench.simulation.locations import choose_locations
+from dipolebench.solvers import reml
 
 CONFIG = load_config({})
 METHODS = (*PAPER_METHODS, "ebb_z")
@@ -35,6 +38,19 @@ VOXEL_MM, BORDER_MM = 3.0, 15.0
 # Name: whether the image is amplitude, and the full width at half maximum of its smoothing in mm.
 VOLUMES = {"volume": (False, 8), "wide volume": (False, 16), "amplitude volume": (True, 8)}
 NEIGHBOURS = np.array(list(itertools.product((-1, 0, 1), repeat=3)))
+PRINTED_HYPERPRIOR = reml.Hyperprior(mean=-32.0, variance=256.0)
+# A patch then has 19 vertices above 60% of its peak, the centre and two rings: the nearest to the paper's 20.
+PRINTED_SMOOTHNESS = 1.7
+# The readings that need inversions of their own.
+PRINTED = {
+    "as printed": {
+        "plain_eigenvalues": True,
+        "hyperprior": PRINTED_HYPERPRIOR,
+        "smoothness": PRINTED_SMOOTHNESS,
+    },
+    "printed patches": {"smoothness": PRINTED_SMOOTHNESS},
+    "printed hyperprior": {"hyperprior": PRINTED_HYPERPRIOR},
+}
 
 
 def volume_sai(values, positions_mm, sources_mm, fwhm_mm):
@@ -65,63 +81,93 @@ def score_all_ways(method, problem, sources_mm):
                 yield f"{name}/sai", volume_sai(values, mesh.positions_mm, sources_mm, fwhm_mm)
 
 
-def measure(n_locations):
+def score_pooled(method, problem, sources_mm, smoothness):
+    options = {"smoothness": smoothness} if method.startswith(("ard", "gs")) else {}
+    estimate = call_method(method, problem, options, "pooled")
+    return ((f"pooled/{k}", v) for k, v in score(estimate, problem, sources_mm).items())
+
+
+def measure(n_locations, methods, scores_of, spatial_modes=None):
     """Arrays (methods, configurations, SNRs, locations, ...) by `reading/score`."""
-    head = build_head(CONFIG.head.settings())
+    head = default_head()
     centres = spread_centres(head.mesh)
     locations = choose_locations(head, centres, n_locations, CONFIG.seed)
-    simulator = Simulator.from_settings(head, model_of(head), centres, locations, CONFIG.model_dump())
+    model = model_of(head, spatial_modes)
+    simulator = Simulator.from_settings(head, model, centres, locations, CONFIG.model_dump())
     grid, rows = (CONFIG.configurations, CONFIG.snr_db, range(n_locations)), defaultdict(list)
     for place in itertools.product(*grid):
         truth, problem = simulator.data_set(*place)
-        for method in METHODS:
-            for name, value in score_all_ways(method, problem, truth.positions_mm):
+        for method in methods:
+            for name, value in scores_of(method, problem, truth.positions_mm):
                 rows[name].append(value)
-    shape = (*map(len, grid), len(METHODS))
+    shape = (*map(len, grid), len(methods))
     return {k: np.moveaxis(np.reshape(v, (*shape, *np.shape(v[0]))), 3, 0) for k, v in rows.items()}
 
 
-def readings(arrays):
-    def cube(handling="pooled", stand_ins=None, **changes):
-        values = {name: arrays[f"{handling}/{name}"] for name in ("sai", "tai", "recall", "free_energy")}
-        order = [METHODS.index((stand_ins or {}).get(name, name)) for name in PAPER_METHODS]
-        coordinates = {
-            "method": PAPER_METHODS,
-            "told_n_sources": [False] * len(order),
-            "configuration": CONFIG.configurations,
-            "snr_db": CONFIG.snr_db,
-            "search_size_mm": SEARCH_SIZES_MM,
-        }
-        return Scores(coordinates | {name: array[order] for name, array in (values | changes).items()})
+def measure_printed(n_locations, plain_eigenvalues=False, hyperprior=reml.HYPERPRIOR, smoothness=SMOOTHNESS):
+    values = np.linalg.svdvals(default_head().lead_field) ** 2
+    modes = int(np.sum(values > MODE_THRESHOLD * values.mean())) if plain_eigenvalues else None
+    with mock.patch.object(reml, "HYPERPRIOR", hyperprior):
+        return measure(n_locations, PAPER_METHODS, partial(score_pooled, smoothness=smoothness), modes)
 
+
+@cache
+def default_head():
+    return build_head(CONFIG.head.settings())
+
+
+def cube(arrays, handling="pooled", stand_ins=None, **changes):
+    values = {name: arrays[f"{handling}/{name}"] for name in ("sai", "tai", "recall", "free_energy")}
+    order = [METHODS.index((stand_ins or {}).get(name, name)) for name in PAPER_METHODS]
+    coordinates = {
+        "method": PAPER_METHODS,
+        "told_n_sources": [False] * len(order),
+        "configuration": CONFIG.configurations,
+        "snr_db": CONFIG.snr_db,
+        "search_size_mm": SEARCH_SIZES_MM,
+    }
+    return Scores(coordinates | {name: array[order] for name, array in (values | changes).items()})
+
+
+def readings(n_locations, folder=None):
+    def kept(name, compute):
+        if not folder:
+            return compute()
+        path = Path(folder, f"{name}, {n_locations} locations.npz")
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            np.savez(path, **compute())
+        return dict(np.load(path))
+
+    printed = {
+        name: cube(kept(name, partial(measure_printed, n_locations, **changes)))
+        for name, changes in PRINTED.items()
+    }
+    arrays = kept("as run", partial(measure, n_locations, METHODS, score_all_ways))
     return {
-        "as run": cube(),
-        "averaged": cube("averaged"),
-        **{name: cube(sai=arrays[f"{name}/sai"]) for name in ("amplitude", *VOLUMES)},
-        "recall": cube(sai=arrays["pooled/recall"]),
-        "pseudo-Z": cube(stand_ins={"ebb": "ebb_z"}),
-        "F of one trial": cube(free_energy=arrays["pooled/free_energy"] / CONFIG.trials),
+        "as run": cube(arrays),
+        **printed,
+        "averaged": cube(arrays, "averaged"),
+        **{name: cube(arrays, sai=arrays[f"{name}/sai"]) for name in ("amplitude", *VOLUMES)},
+        "recall": cube(arrays, sai=arrays["pooled/recall"]),
+        "pseudo-Z": cube(arrays, stand_ins={"ebb": "ebb_z"}),
+        "F of one trial": cube(arrays, free_energy=arrays["pooled/free_energy"] / CONFIG.trials),
     }
 
 
-def main(n_locations=20, kept=None):
-    if kept and Path(kept).exists():
-        arrays = dict(np.load(kept))
-    else:
-        with threadpool_limits(1):
-            arrays = measure(int(n_locations))
-        if kept:
-            np.savez(kept, **arrays)
-    claims = {name: judge(scores) for name, scores in readings(arrays).items()}
-    print(f"{arrays['pooled/sai'].shape[3]} locations")
+def main(n_locations=20, folder=None):
+    with threadpool_limits(1):
+        claims = {name: judge(scores) for name, scores in readings(int(n_locations), folder).items()}
+    print(f"{n_locations} locations")
     for name, rows in claims.items():
-        print(f"{name}: {sum(claim.verdict == REPRODUCED for claim in rows)} of {len(rows)} reproduced")
+        counts = Counter(claim.verdict for claim in rows)
+        print(f"{name}: {', '.join(f'{counts[verdict]} {verdict}' for verdict in VERDICTS)}")
     for first, *others in zip(*claims.values(), strict=True):
         if any(claim.verdict != REPRODUCED for claim in (first, *others)):
             print(f"\n{first.id}: {first.claim}")
             for name, claim in zip(claims, (first, *others), strict=True):
                 if claim is first or claim != first:
-                    print(f"  {name:17}{claim.verdict:15}{claim.measured}")
+                    print(f"  {name:20}{claim.verdict:15}{claim.measured}")
 
 
 if __name__ == "__main__":
