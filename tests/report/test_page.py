@@ -50,7 +50,7 @@ def results(tmp_path_factory):
     write_cube(cube, folder / "scores.nc", {"seed": 0, "head": MARKUP}, "0")
     pngs = [f"{name}.png" for name in CAPTIONS]
     save_figure(new_figure(1, layout=None), [folder / name for name in pngs])
-    extra = Claim(MARKUP, "1", "2", "partly", "elsewhere", "extra")
+    extra = Claim(MARKUP, "1", "2", "partly", "elsewhere", "extra", 0.9895)
     save_section(folder / "other.0.npz", Section("Another target", [], [paragraph(MARKUP)], {}), [extra])
 
     example, scores, claims = (
@@ -112,6 +112,12 @@ def test_the_page_and_the_table_hold_the_same_verdicts(opened, results):
     claims = pd.read_csv(results / "claims.csv")
     assert list(claims)[:4] == ["claim", "paper", "measured", "verdict"]
     assert opened[0].locator("#claims td .verdict").all_inner_texts() == claims["verdict"].tolist()
+    judged = claims[claims["verdict"] != "not run"]
+    assert claims["stability"].count() == len(judged)
+    shown = [text.split(", ") for text in opened[0].locator("#claims .stability").all_inner_texts()]
+    assert [(word == "firm", float(value)) for word, value in shown] == [
+        (value >= 0.99, value) for value in judged["stability"]
+    ]
 
 
 def test_a_users_text_is_shown_as_it_was_typed(opened):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import jinja2
 
-from dipolebench.analysis.claims.claim import VERDICTS, Claim
+from dipolebench.analysis.claims.claim import FIRM, NOT_RUN, VERDICTS, Claim
 from dipolebench.report.section import Section
 
 
@@ -17,5 +17,6 @@ def render(sections: Sequence[Section], claims: Sequence[Claim]) -> str:
     )
     environment.filters["setting"] = lambda v: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False)
     template = environment.from_string(Path(__file__).with_name("page.html.jinja").read_text("utf-8"))
-    counts = Counter(claim.verdict for claim in claims)
-    return template.render(sections=sections, claims=claims, counts={name: counts[name] for name in VERDICTS})
+    counts = Counter((claim.verdict, claim.is_firm) for claim in claims)
+    tallies = [(name, counts[name, True], counts[name, False]) for name in VERDICTS]
+    return template.render(sections=sections, claims=claims, tallies=tallies, firm=FIRM, not_run=NOT_RUN)

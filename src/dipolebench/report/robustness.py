@@ -7,12 +7,14 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 
-from dipolebench.analysis.labels import TOLD_NOTE, method_label, number
+from dipolebench.analysis.labels import number
+from dipolebench.analysis.statistics.advice import RULE
 from dipolebench.analysis.statistics.scenario_scores import calibration, labels, samples
 from dipolebench.analysis.statistics.scores import SEARCH_SIZE_MM, defined_mean
 from dipolebench.analysis.statistics.student import t_test
 from dipolebench.arrays import Array
 from dipolebench.methods.interface.registry import PAPER_METHODS
+from dipolebench.report.advice import TOLD, advice_cell
 from dipolebench.report.section import Block, heading, paragraph, picture, table
 from dipolebench.simulation.scenarios import title_of
 
@@ -42,29 +44,18 @@ CAPTIONS = {
 
 
 def summary(cube: xr.Dataset) -> list[Block]:
-    misses, sai, names = samples(cube, "miss"), samples(cube, "sai"), _names(cube)
-    rows = []
-    for i, scenario in enumerate(labels(cube, "scenario")):
-        best, highest = np.nanargmin(defined_mean(misses[i])), np.nanargmax(defined_mean(sai[i]))
-        behind = t_test(misses[i] - misses[i, best])
-        level = [
-            name for j, name in enumerate(names) if j != best and behind.n[j] and not behind.ci_low[j] > 0
-        ]
-        rows.append(
-            [
-                title_of(scenario),
-                f"{names[best]}: {_mean(misses[i, best])}",
-                ", ".join(level) or "none",
-                f"{names[highest]}: {_mean(sai[i, highest])}",
-            ]
-        )
-    caption = (
-        f"At {SEARCH_SIZE_MM:g} mm, over {misses.shape[2]} data sets a scenario, with 95% intervals. "
-        "A method is not clearly worse if the interval of its paired difference includes zero."
-    )
-    if cube["told_n_sources"].any():
-        caption += f" {TOLD_NOTE}."
-    return [table(["Scenario", "Fewest missed sources", "Not clearly worse", "Highest SAI"], rows, caption)]
+    sai, recall = samples(cube, "sai"), samples(cube, "recall")
+    methods, told = labels(cube, "method"), cube["told_n_sources"].values.tolist()
+    rows = [
+        [title_of(scenario), advice_cell(methods, told, sai[i], recall[i])]
+        for i, scenario in enumerate(labels(cube, "scenario"))
+    ]
+    notes = [f"{RULE} Means are over {sai.shape[2]} data sets a scenario.", *[TOLD] * any(told)]
+    return [
+        heading("Which method to use in each scenario"),
+        table(["Scenario", "Best method"], rows),
+        *map(paragraph, notes),
+    ]
 
 
 def body(cube: xr.Dataset, pictures: Sequence[Path]) -> list[Block]:
@@ -136,7 +127,3 @@ def _mean(values: Array) -> str:
     test = t_test(values)
     mean, margin = number(float(test.mean), ".3f"), float(test.ci_high - test.mean)
     return mean if np.isnan(margin) else f"{mean} ± {margin:.3f}"
-
-
-def _names(cube: xr.Dataset) -> list[str]:
-    return list(map(method_label, labels(cube, "method"), cube["told_n_sources"].values))

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from dipolebench.analysis.claims.checks import GOOD, TOLERANCE
-from dipolebench.analysis.labels import TOLD_NOTE, decibels
-from dipolebench.analysis.statistics.advice import advise
+from dipolebench.analysis.labels import decibels
+from dipolebench.analysis.statistics.advice import RULE
 from dipolebench.analysis.statistics.example import example_rows
-from dipolebench.analysis.statistics.scores import SEARCH_SIZE_MM, Scores
+from dipolebench.analysis.statistics.scores import Scores
+from dipolebench.report.advice import TOLD, advice_cell
 from dipolebench.report.section import Block, heading, paragraph, picture, table
 from dipolebench.simulation.configurations import CONFIGURATIONS
 
@@ -84,16 +84,12 @@ def summary(scores: Scores, changed: Sequence[str]) -> list[Block]:
         for name in scores.configurations
     ]
     notes = [
-        "Each cell names the method with the highest mean of SAI (no false sources) and recall "
-        f"(no missed ones) within {SEARCH_SIZE_MM:g} mm, "
-        f"over {n_locations} location{'s' * (n_locations > 1)}. "
-        f"Where that mean is under {GOOD:g}, no method is good. "
-        f"A method is level with the best if it is not significantly behind, nor by more than {TOLERANCE:g}. "
+        f"{RULE} Means are over {n_locations} location{'s' * (n_locations > 1)}. "
         "The SNR is that of a single trial. "
         "The head model is exact and the noise is white, which favours sharp methods."
     ]
     if any(scores.told.values()):
-        notes.append(f"{TOLD_NOTE}: such a method leads a cell only if all were told.")
+        notes.append(TOLD)
     if changed:
         notes.append(
             f"These settings are not the paper's, so read the verdicts with care: {', '.join(changed)}."
@@ -119,12 +115,9 @@ def body(scores: Scores, pngs: Sequence[Path], example: Mapping[str, Any]) -> li
 
 
 def _advice(scores: Scores, configuration: str, snr_db: float) -> str:
-    advice = advise(scores, configuration, snr_db)
-    best, numbers = scores.labels[advice.best], f"SAI {advice.sai:.2f}, recall\xa0{advice.recall:.2f}"
-    lines = [best, numbers] if advice.is_good else ["none is good", f"best: {best}", numbers]
-    if advice.level:
-        lines.append(f"level: {', '.join(scores.labels[name] for name in advice.level)}")
-    return "\n".join(lines)
+    place = slice(None), scores.configurations.index(configuration), scores.snrs.index(snr_db)
+    told = list(scores.told.values())
+    return advice_cell(scores.methods, told, scores.at("sai")[place], scores.at("recall")[place])
 
 
 def _example_table(scores: Scores, example: Mapping[str, Any]) -> Block:

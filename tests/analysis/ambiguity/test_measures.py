@@ -5,7 +5,7 @@ import pytest
 import xarray as xr
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import rankdata
+from scipy.stats import binom, binomtest, rankdata
 
 from dipolebench.analysis.ambiguity.case import Case
 from dipolebench.analysis.ambiguity.claims import lower, most, simulation_claims, toy_claims
@@ -49,14 +49,19 @@ def test_a_twin_has_every_source_mirrored():
     assert twin_ratio(run) == pytest.approx(0.4)
 
 
-@pytest.mark.parametrize(("count", "expected"), [(9, "reproduced"), (8, "partly"), (5, "not reproduced")])
+@pytest.mark.parametrize(("count", "expected"), [(9, "reproduced"), (8, "not reproduced")])
 def test_nine_of_ten_is_the_least_that_a_sign_test_accepts(count, expected):
     holds = np.arange(10) < count
-    assert verdict(most("", holds).checks) == expected
+    assert verdict([[most("", holds)]])[0] == expected
     ties = np.full(30, np.inf)
-    assert (
-        verdict(lower("", np.r_[np.where(holds, 1, 3), ties], np.r_[np.full(10, 2), ties]).checks) == expected
-    )
+    check = lower("", np.r_[np.where(holds, 1, 3), ties], np.r_[np.full(10, 2), ties])
+    assert verdict([[check]])[0] == expected
+
+
+def test_a_share_has_the_exact_interval_and_the_stability_of_a_binomial():
+    check, interval = most("", np.arange(10) < 9), binomtest(9, 10).proportion_ci()
+    assert f"[{interval.low:.0%}, {interval.high:.0%}]" in check.text
+    assert verdict([[check]])[1] == pytest.approx(binom.sf(8, 10, 0.9), abs=0.03)
 
 
 @pytest.mark.parametrize(
@@ -87,8 +92,10 @@ def test_each_claim_follows_its_own_direction(holds, count, expected):
         ),
     ]
     assert {claim.verdict for claim in claims} == {expected}
+    np.testing.assert_equal([claim.stability for claim in claims], [1 if count == 6 else np.nan] * 12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("amplitude", [0, 1e7])
 def test_no_source_and_a_single_mode_are_drawn(amplitude, tmp_path):
     gain, mesh = toy_head()

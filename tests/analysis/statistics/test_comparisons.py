@@ -82,12 +82,17 @@ def test_advice_weighs_missed_sources_and_passes_over_a_method_told_their_number
         cube["recall"].loc[method] += recall
     for score in ("sai", "recall"):
         cube[score].loc["twin"] = cube[score].loc["finds"].values[:, :, ::-1] - 0.001
-    advice = advise(Scores(cube), "three_low", 0)
-    assert (advice.best, advice.level, advice.is_good) == ("finds", ["told", "twin"], True)
-    assert not advise(Scores(cube.sel({"method": ["misses"]})), "three_low", 0).is_good
+    sai, recall = (Scores(cube).at(score)[:, 0, 0] for score in ("sai", "recall"))
+    advice = advise(sai, recall, [False, False, False, True])
+    assert (advice.best, advice.level, advice.is_good) == (1, [3, 2], True)
+    assert not advise(sai[:1], recall[:1], [False]).is_good
 
 
 def test_one_location_does_not_make_a_far_worse_method_level_with_the_best():
-    cube = made_up_cube(["good", "poor"], ["single"], [0], locations=1)
-    cube["sai"].loc["poor"] = cube["recall"].loc["poor"] = 0
-    assert advise(Scores(cube), "single", 0).level == []
+    scores = np.array([[0.5], [0.4]])
+    assert advise(scores, scores, [False, False]).level == []
+
+
+def test_a_method_that_did_not_run_is_neither_best_nor_level():
+    scores = np.array([[np.nan, np.nan], [0.4, 0.5]])
+    assert advise(scores, scores, [False, True]) == (1, 0.45, 0.45, [])

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special, stats
 
-from dipolebench.analysis.statistics.selection import select_model
+from dipolebench.analysis.statistics.selection import model_frequency, select_model
 
 
 @given(st.integers(0, 30), st.integers(1, 30))
@@ -64,3 +64,13 @@ def test_copies_of_a_location_add_no_evidence():
 
 def test_a_missing_free_energy_is_left_out():
     assert select_model(np.array([3.0, np.nan, -1.0])) == select_model(np.array([3.0, -1.0]))
+
+
+@given(st.integers(0, 2**32), st.sampled_from([0.01, 3, 100]))
+def test_counts_stand_for_repeated_locations(seed, scale):
+    rng = np.random.default_rng(seed)
+    factors = scale * (rng.standard_normal((4, 9)) + rng.standard_normal(9))
+    factors[0, 0] = np.nan
+    counts = rng.multinomial(9, np.full(9, 1 / 9), 3)
+    expected = [select_model(np.repeat(factors, row, axis=1)).expected_posterior for row in counts]
+    assert model_frequency(factors, counts)[0].mean == pytest.approx(expected, abs=1e-6)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from dipolebench.analysis.statistics.student import LARGE_T, bonferroni, effect_size, t_test
+from dipolebench.analysis.statistics.student import LARGE_T, bonferroni, effect_size, resampled_t_test, t_test
 
 
 @given(st.integers(0, 2**32), st.integers(2, 60), st.floats(-1, 1))
@@ -56,3 +56,12 @@ def test_effect_size_interval_has_no_jump_where_the_limit_form_takes_over(sign):
 
 def test_bonferroni_multiplies_and_stops_at_one():
     np.testing.assert_allclose(bonferroni(np.array([0.001, 0.2]), 35), [0.035, 1])
+
+
+def test_a_resample_is_tested_as_its_repeated_values_are():
+    values, counts = (
+        np.array([0.1, 0.7, np.nan, 0.4]),
+        np.array([[1, 1, 1, 1], [3, 1, 0, 0], [0, 3, 1, 0], [0, 0, 4, 0]]),
+    )
+    expected = t_test(np.array([np.repeat(values, row) for row in counts]))
+    np.testing.assert_allclose(resampled_t_test(values, counts), expected)

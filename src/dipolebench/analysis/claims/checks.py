@@ -1,32 +1,33 @@
-"""The rule that holds a claim against the scores. `docs/findings.md` states it in words.
+"""The rule that holds a claim against the scores. `docs/statistics.md` states it in words.
 
-A check takes one value for each location: a score, or a paired difference of scores.
+A check takes one value for each location: a score, or a paired difference of scores. It is made on the
+locations as they are and on every resample of them at once.
 """
 
-import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from dipolebench.analysis.claims.claim import NOT_RUN, Claim, verdict
+import numpy as np
+
+from dipolebench.analysis.claims.claim import NOT_RUN, Check, Claim, describe, resamples, verdict
 from dipolebench.analysis.labels import number
 from dipolebench.analysis.statistics.scores import NotRun, Scores
-from dipolebench.analysis.statistics.selection import Selection, select_model
-from dipolebench.analysis.statistics.student import ALPHA, Mean, bonferroni, t_test
+from dipolebench.analysis.statistics.selection import Frequency, model_frequency
+from dipolebench.analysis.statistics.student import ALPHA, Mean, bonferroni, critical_t, resampled_t_test
 from dipolebench.arrays import Array
 
-# About two standard errors of a mean score over the paper's 50 locations.
-TOLERANCE = 0.10
+# Two standard errors of a typical mean score over 50 locations, and half the step of the paper's "70%".
+TOLERANCE = 0.05
 # The accuracy that the paper's results call good.
 GOOD = 0.70
 # The paper corrects for its seven configurations times five SNRs.
 PAPER_TESTS = 35
+# A claim that nothing differs is tested with the power of at least this many, so a small study earns nothing.
+PAPER_LOCATIONS = 50
 # The exceedance probability from which a model counts as favoured.
 DECISIVE = 1 - ALPHA
 
-
-class Check(NamedTuple):
-    text: str
-    holds: bool
+Part = Callable[[Scores], Sequence[Check]]
 
 
 class Statement(NamedTuple):
@@ -36,103 +37,123 @@ class Statement(NamedTuple):
     place: str
     claim: str
     paper: str
-    checks: Callable[[Scores], Sequence[Check]]
+    first: Part
+    second: Part | None = None  # of a claim that needs two effects, such as "good here and poor there"
 
     def judge(self, scores: Scores) -> Claim:
+        source = f"Belardinelli 2012, {self.place}"
         try:
-            checks = self.checks(scores)
+            parts = [part(scores) for part in (self.first, self.second) if part]
         except NotRun as lack:
-            measured, result = str(lack), NOT_RUN
-        else:
-            measured = "; ".join(check.text + ("" if check.holds else " (fails)") for check in checks)
-            result = verdict(check.holds for check in checks)
-        return Claim(self.claim, self.paper, measured, result, f"Belardinelli 2012, {self.place}", self.id)
+            return Claim(self.claim, self.paper, str(lack), NOT_RUN, source, self.id)
+        result, stability = verdict(parts)
+        return Claim(self.claim, self.paper, describe(parts), result, source, self.id, stability)
 
 
 def near(label: str, values: Array, low: float, high: float | None = None) -> Check:
     """The mean is within the tolerance of the paper's value, or of its range."""
     test = _test(values)
-    return Check(_describe(label, test), _within(float(test.mean), low, low if high is None else high))
+    return Check(_describe(label, test), _within(test.mean, low, low if high is None else high))
 
 
 def at_least(label: str, values: Array, level: float = GOOD) -> Check:
-    return near(label, values, level, math.inf)
-
-
-def below(label: str, values: Array, level: float = GOOD) -> Check:
-    """The whole 95% interval is under `level`."""
+    """The mean is at most the tolerance under `level`, and its 95% interval reaches it."""
     test = _test(values)
-    return Check(_describe(label, test), bool(test.ci_high < level))
+    return Check(_describe(label, test), (test.mean >= level - TOLERANCE) & (test.ci_high >= level))
+
+
+def poor(label: str, values: Array) -> Check:
+    """Fails both conditions of being good, so that no mean can be both."""
+    test = _test(values)
+    return Check(_describe(label, test), (test.mean < GOOD - TOLERANCE) & (test.ci_high < GOOD))
 
 
 def above(label: str, values: Array, level: float = 0.0) -> Check:
     """The whole 95% interval is over `level`."""
     test = _test(values)
-    return Check(_describe(label, test), bool(test.ci_low > level))
+    return Check(_describe(label, test), test.ci_low > level)
 
 
 def significant(label: str, differences: Array, n_tests: int = PAPER_TESTS) -> Check:
     """Positive, and significant after Bonferroni's correction."""
     test = _test(differences)
-    p = bonferroni(test.p, n_tests)
-    return Check(_describe(label, test, float(p)), bool(test.mean > 0 and p < ALPHA))
+    return Check(_describe(label, test, n_tests), test.t > critical_t(test.n, ALPHA / n_tests))
 
 
-def no_gain(label: str, differences: Array) -> Check:
-    """Neither significantly positive nor over the tolerance, so that a small sample earns nothing."""
-    gain = significant(label, differences)
-    return Check(gain.text, not gain.holds and near(label, differences, -math.inf, 0).holds)
+def no_gain(label: str, differences: Array, n_tests: int = PAPER_TESTS) -> Check:
+    """Not significantly positive."""
+    test = _test(differences)
+    return Check(_describe(label, test, n_tests), test.t <= _undetected(test, n_tests))
 
 
 def no_difference(label: str, differences: Array) -> Check:
-    one_way = no_gain(label, differences)
-    return Check(one_way.text, one_way.holds and no_gain(label, -differences).holds)
+    """Not significant either way."""
+    test = _test(differences)
+    return Check(_describe(label, test, PAPER_TESTS), np.abs(test.t) <= _undetected(test, PAPER_TESTS))
+
+
+def similar(label: str, differences: Array) -> Check:
+    """Within the tolerance of zero, or not significant."""
+    check = no_difference(label, differences)
+    return Check(check.text, check.holds | near(label, differences, 0).holds)
 
 
 def favoured(label: str, log_bayes_factors: Array) -> Check:
-    selection = _select(log_bayes_factors)
-    return Check(_describe_exceedance(label, selection), bool(selection.exceedance >= DECISIVE))
+    frequency = _frequency(log_bayes_factors)
+    return Check(_describe_exceedance(label, frequency), frequency.exceedance >= DECISIVE)
 
 
 def comparable(label: str, log_bayes_factors: Array) -> Check:
     """Neither model is favoured."""
-    selection = _select(log_bayes_factors)
-    return Check(_describe_exceedance(label, selection), bool(1 - DECISIVE < selection.exceedance < DECISIVE))
+    frequency = _frequency(log_bayes_factors)
+    times = max(1, PAPER_LOCATIONS / log_bayes_factors.shape[-1])
+    exceedance = Frequency(1 + times * (frequency.a - 1), 1 + times * (frequency.b - 1)).exceedance
+    return Check(_describe_exceedance(label, frequency), np.abs(exceedance - 0.5) < DECISIVE - 0.5)
 
 
 def posterior_near(label: str, log_bayes_factors: Array, value: float) -> Check:
-    selection = _select(log_bayes_factors)
-    return Check(f"{label}: {_posterior(selection)}", _within(selection.expected_posterior, value, value))
+    frequency = _frequency(log_bayes_factors)
+    return Check(f"{label}: {_posterior(frequency)}", _within(frequency.mean, value, value))
 
 
-def _within(value: float, low: float, high: float) -> bool:
-    return bool(low - TOLERANCE <= value <= high + TOLERANCE)
+def _within(values: Array, low: float, high: float) -> Array:
+    return (low - TOLERANCE <= values) & (values <= high + TOLERANCE)
+
+
+def _undetected(test: Mean, n_tests: int) -> Array:
+    """The largest t that is not significant, nor would be with its mean and spread at the paper's size."""
+    n = np.maximum(test.n, PAPER_LOCATIONS)
+    return critical_t(n, ALPHA / n_tests) * np.sqrt(test.n / n)
 
 
 def _test(values: Array) -> Mean:
-    if (test := t_test(values)).n < 2:
+    if np.sum(~np.isnan(values)) < 2:
         raise NotRun("needs two locations at which the score is defined")
-    return test
+    return resampled_t_test(values, resamples(len(values)))
 
 
-def _select(log_bayes_factors: Array) -> Selection:
-    if log_bayes_factors.shape[-1] < 2:
+def _frequency(log_bayes_factors: Array) -> Frequency:
+    if np.sum(~np.isnan(np.atleast_2d(log_bayes_factors)).all(axis=0)) < 2:
         raise NotRun("needs two locations")
-    return select_model(log_bayes_factors)
+    return model_frequency(log_bayes_factors, resamples(log_bayes_factors.shape[-1]))[0]
 
 
-def _interval(value: Array | float, low: Array | float, high: Array | float) -> str:
-    return "{} [{}, {}]".format(*(number(float(x), ".2f") for x in (value, low, high)))
+def _interval(*values: Array | float) -> str:
+    return "{} [{}, {}]".format(*(number(float(x), ".2f") for x in values))
 
 
-def _describe(label: str, test: Mean, p: float | None = None) -> str:
-    text = f"{label}: {_interval(test.mean, test.ci_low, test.ci_high)}"
-    return text if p is None else f"{text}, t({test.n - 1}) = {number(float(test.t), '.1f')}, p = {p:.2g}"
+def _describe(label: str, test: Mean, n_tests: int | None = None) -> str:
+    own = Mean(*(values[0] for values in test))
+    text = f"{label}: {_interval(own.mean, own.ci_low, own.ci_high)}"
+    if n_tests is None:
+        return text
+    return f"{text}, t({own.n - 1:.0f}) = {number(float(own.t), '.1f')}, p = {bonferroni(own.p, n_tests):.2g}"
 
 
-def _posterior(selection: Selection) -> str:
-    return _interval(selection.expected_posterior, selection.ci_low, selection.ci_high)
+def _posterior(frequency: Frequency) -> str:
+    own = Frequency(frequency.a[0], frequency.b[0])
+    return _interval(own.mean, *own.interval)
 
 
-def _describe_exceedance(label: str, selection: Selection) -> str:
-    return f"{label}: exceedance {selection.exceedance:.3f}, posterior {_posterior(selection)}"
+def _describe_exceedance(label: str, frequency: Frequency) -> str:
+    return f"{label}: exceedance {frequency.exceedance[0]:.3f}, posterior {_posterior(frequency)}"

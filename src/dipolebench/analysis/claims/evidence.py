@@ -5,15 +5,13 @@ import itertools
 import numpy as np
 
 from dipolebench.analysis.claims.checks import Statement, above, comparable, favoured, posterior_near
-from dipolebench.analysis.claims.terms import ARD, EBB, GS, MNM, SCHEMES, SPARSE, UNILATERAL, Names, Snrs
-from dipolebench.analysis.labels import decibels
+from dipolebench.analysis.claims.terms import ARD, EBB, GS, MNM, SCHEMES, UNILATERAL, Names, condition
 from dipolebench.analysis.statistics.groups import (
     ALL,
     ASYMMETRIC,
     HIGH,
     LOW,
     LOW_SNRS,
-    ONE,
     SNRS,
     SYMMETRIC,
     both,
@@ -22,8 +20,8 @@ from dipolebench.analysis.statistics.scores import Scores
 from dipolebench.arrays import Array
 
 
-def _versus(s: Scores, a: str, b: str, where: Names, snrs: Snrs) -> tuple[str, Array]:
-    return f"{a} over {b}, {' and '.join(map(decibels, snrs))}", s.log_bayes_factors(a, b, where, snrs)
+def _versus(s: Scores, a: str, b: str, where: Names, snr_db: float) -> tuple[str, Array]:
+    return f"{a} over {b}, {condition(where, snr_db)}", s.log_bayes_factors(a, b, where, [snr_db])
 
 
 def _agreement(s: Scores) -> Array:
@@ -62,42 +60,42 @@ STATEMENTS = (
         "results 3",
         "The evidence favours ARD over GS at low SNR.",
         "high exceedance probability",
-        lambda s: [favoured(*_versus(s, ARD, GS, ALL, [snr])) for snr in LOW_SNRS],
+        lambda s: [favoured(*_versus(s, ARD, GS, ALL, snr)) for snr in LOW_SNRS],
     ),
     Statement(
         "evidence_ard_level_gs",
         "results 3",
         "Above 0 dB the evidence favours neither ARD nor GS.",
         "exceedance near 0.5",
-        lambda s: [comparable(*_versus(s, ARD, GS, ALL, [10]))],
+        lambda s: [comparable(*_versus(s, ARD, GS, ALL, 10))],
     ),
     Statement(
         "evidence_ard_over_ebb",
         "results 3",
         "The evidence favours ARD over EBB at -10 dB and below.",
         "exceedance 0.9999",
-        lambda s: [favoured(*_versus(s, ARD, EBB, ALL, [snr])) for snr in SNRS[:3]],
+        lambda s: [favoured(*_versus(s, ARD, EBB, ALL, snr)) for snr in SNRS[:3]],
     ),
     Statement(
         "evidence_ard_level_ebb",
         "results 3",
         "At 0 dB the evidence favours neither ARD nor EBB.",
         "comparable",
-        lambda s: [comparable(*_versus(s, ARD, EBB, ALL, [0]))],
+        lambda s: [comparable(*_versus(s, ARD, EBB, ALL, 0))],
     ),
     Statement(
         "evidence_level_if_correlated",
         "results 3",
         "At 10 dB with high correlation, the evidence favours neither ARD nor EBB.",
         "marginal",
-        lambda s: [comparable(*_versus(s, ARD, EBB, HIGH, [10]))],
+        lambda s: [comparable(*_versus(s, ARD, EBB, HIGH, 10))],
     ),
     Statement(
         "evidence_ebb_if_uncorrelated",
         "results 3",
         "At 10 dB with low correlation, the evidence favours EBB over ARD.",
         "exceedance of ARD negligible",
-        lambda s: [favoured(*_versus(s, EBB, ARD, LOW, [10]))],
+        lambda s: [favoured(*_versus(s, EBB, ARD, LOW, 10))],
     ),
     Statement(
         "evidence_mnm_least",
@@ -105,8 +103,11 @@ STATEMENTS = (
         "The evidence favours each other scheme over MNM (EBB at low SNR and high correlation aside).",
         "exceedance of MNM < 1e-6",
         lambda s: [
-            *(favoured(*_versus(s, m, MNM, ALL, [snr])) for m in SPARSE for snr in SNRS),
-            *(favoured(*_versus(s, EBB, MNM, ONE + LOW if snr in LOW_SNRS else ALL, [snr])) for snr in SNRS),
+            favoured(*_versus(s, m, MNM, [name], snr))
+            for m in SCHEMES[1:]
+            for name in ALL
+            for snr in SNRS
+            if not (m == EBB and name in HIGH and snr in LOW_SNRS)
         ],
     ),
     Statement(
@@ -114,7 +115,7 @@ STATEMENTS = (
         "results 3",
         "At low SNR with high correlation, the evidence favours neither MNM nor EBB.",
         "comparable",
-        lambda s: [comparable(*_versus(s, EBB, MNM, HIGH, LOW_SNRS))],
+        lambda s: [comparable(*_versus(s, EBB, MNM, HIGH, snr)) for snr in LOW_SNRS],
     ),
     _bilateral("all", "Over all conditions", ALL, 0.47, 0.52),
     _bilateral("low", "With low correlation", LOW, 0.46, 0.51),

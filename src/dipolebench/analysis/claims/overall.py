@@ -1,6 +1,6 @@
 """The claims of the abstract and of the opening of the results."""
 
-from dipolebench.analysis.claims.checks import Statement, above, at_least, below, near
+from dipolebench.analysis.claims.checks import Statement, above, at_least, near, poor, similar
 from dipolebench.analysis.claims.terms import (
     ARD,
     EBB,
@@ -10,15 +10,15 @@ from dipolebench.analysis.claims.terms import (
     SPARSE,
     UNILATERAL,
     correlation_loss,
+    each_snr,
     ebb_loses_more,
-    lead,
+    leads,
     sai,
 )
 from dipolebench.analysis.statistics.groups import (
     ALL,
     HIGH_SNRS,
     LOW,
-    LOW_SNRS,
     ONE,
     SEVERAL,
     SNRS,
@@ -32,14 +32,15 @@ STATEMENTS = (
         "abstract",
         "MNM works for one source and not for several.",
         "effective for one source only",
-        lambda s: [at_least("SAI, one source", sai(s, MNM, ONE)), below("several", sai(s, MNM, SEVERAL))],
+        lambda s: [at_least(*x) for x in each_snr(s, "sai", MNM, ONE)],
+        lambda s: [poor(*x) for where in (TWO, THREE) for x in each_snr(s, "sai", MNM, where)],
     ),
     Statement(
         "ebb_millimetres",
         "abstract",
         "At high SNR, EBB finds weakly correlated sources to within a few millimetres.",
         "a few mm",
-        lambda s: [at_least("SAI at 5 mm, 0 and 10 dB", sai(s, EBB, LOW, HIGH_SNRS, MESH_MM))],
+        lambda s: [at_least(*x) for x in each_snr(s, "sai", EBB, LOW, HIGH_SNRS, MESH_MM)],
     ),
     Statement(
         "sparse_resist_noise",
@@ -66,10 +67,8 @@ STATEMENTS = (
         "abstract",
         "From -10 dB up, ARD and GS are accurate to about a centimetre, and no better.",
         "about 1 cm",
-        lambda s: [
-            *(at_least(f"{m}, SAI at 14 mm", sai(s, m, ALL, SNRS[2:])) for m in SPARSE),
-            *(below(f"{m}, at 5 mm", sai(s, m, ALL, SNRS[2:], MESH_MM)) for m in SPARSE),
-        ],
+        lambda s: [at_least(*x) for m in SPARSE for x in each_snr(s, "sai", m, ALL, SNRS[2:])],
+        lambda s: [poor(*x) for m in SPARSE for x in each_snr(s, "sai", m, ALL, SNRS[2:], MESH_MM)],
     ),
     Statement(
         "bilateral_no_effect",
@@ -77,20 +76,18 @@ STATEMENTS = (
         "Bilateral priors leave the accuracy of ARD and GS as it is.",
         "no difference",
         lambda s: [
-            near(*lead(s, m, UNILATERAL[m], where, score=score, note=score.upper()), 0)
+            similar(*x)
             for m in SPARSE
             for score, where in (("sai", ALL), ("tai", SEVERAL))
+            for x in leads(s, m, UNILATERAL[m], where, score=score)
         ],
     ),
     Statement(
         "ard_like_gs",
         "results",
-        "ARD and GS have much the same SAI in every kind of configuration.",
+        "ARD and GS have much the same SAI with any number of sources and at every SNR.",
         "similar",
-        lambda s: [
-            near(*lead(s, ARD, GS, where, note=note), 0)
-            for note, where in (("one source", ONE), ("two", TWO), ("three", THREE))
-        ],
+        lambda s: [similar(*x) for where in (ONE, TWO, THREE) for x in leads(s, ARD, GS, where)],
     ),
     Statement(
         "sparse_search_size",
@@ -107,9 +104,11 @@ STATEMENTS = (
         "results",
         "EBB is almost perfect at high SNR and poor at low SNR.",
         "close to 1, then a quick fall",
+        lambda s: [near(*x, 1) for x in each_snr(s, "sai", EBB, ALL, HIGH_SNRS)],
         lambda s: [
-            near("SAI at 0 and 10 dB", sai(s, EBB, ALL, HIGH_SNRS), 1),
-            below("at -30 and -20 dB", sai(s, EBB, ALL, LOW_SNRS)),
+            poor(*x)
+            for where, snr in ((ALL, -30), (SEVERAL, -20))
+            for x in each_snr(s, "sai", EBB, where, [snr])
         ],
     ),
     Statement(

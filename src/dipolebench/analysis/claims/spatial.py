@@ -4,11 +4,12 @@ from dipolebench.analysis.claims.checks import (
     Statement,
     above,
     at_least,
-    below,
     near,
     no_difference,
     no_gain,
+    poor,
     significant,
+    similar,
 )
 from dipolebench.analysis.claims.terms import (
     ARD,
@@ -20,11 +21,13 @@ from dipolebench.analysis.claims.terms import (
     SPARSE,
     UNILATERAL,
     correlation_loss,
+    each_snr,
     ebb_loses_more,
-    lead,
+    leads,
+    leads_by_configuration,
     noise_loss,
     sai,
-    third_source_loss,
+    third_source_losses,
 )
 from dipolebench.analysis.labels import decibels
 from dipolebench.analysis.statistics.groups import (
@@ -45,17 +48,15 @@ ONE_SOURCE = (
         "results 1.1",
         "One source: GS reaches an SAI of 0.8 from -10 dB up.",
         "0.80",
-        lambda s: [at_least(f"at {decibels(snr)}", sai(s, GS, ONE, [snr]), 0.8) for snr in SNRS[2:]],
+        lambda s: [at_least(*x, 0.8) for x in each_snr(s, "sai", GS, ONE, SNRS[2:])],
     ),
     Statement(
         "one_gs_falls_gently",
         "results 1.1",
         "One source: GS loses accuracy in noise, though less than EBB does.",
         "a marked fall, less abrupt than EBB's",
-        lambda s: [
-            above("SAI that gs_bi loses", noise_loss(s, GS, ONE)),
-            above("that ebb loses beyond it", noise_loss(s, EBB, ONE) - noise_loss(s, GS, ONE)),
-        ],
+        lambda s: [above("SAI that gs_bi loses", noise_loss(s, GS, ONE))],
+        lambda s: [above("that ebb loses beyond it", noise_loss(s, EBB, ONE) - noise_loss(s, GS, ONE))],
     ),
     Statement(
         "one_ard_at_30",
@@ -76,7 +77,7 @@ ONE_SOURCE = (
         "results 1.1",
         "One source: EBB is ahead of ARD and GS at -20 dB.",
         "EBB higher",
-        lambda s: [above(*lead(s, EBB, m, ONE, [-20])) for m in SPARSE],
+        lambda s: [above(*x) for m in SPARSE for x in leads(s, EBB, m, ONE, [-20])],
     ),
     Statement(
         "one_ebb_mesh_at_20",
@@ -97,28 +98,28 @@ ONE_SOURCE = (
         "results 1.1",
         "One source: ARD is significantly ahead of EBB at -30 dB.",
         "corrected p < 0.05",
-        lambda s: [significant(*lead(s, ARD, EBB, ONE, [-30]))],
+        lambda s: [significant(*x) for x in leads(s, ARD, EBB, ONE, [-30])],
     ),
     Statement(
         "one_ebb_leads_gs",
         "results 1.1",
         "One source: EBB is significantly ahead of GS at high SNR.",
         "corrected p < 0.05",
-        lambda s: [significant(*lead(s, EBB, GS, ONE, [snr], note=decibels(snr))) for snr in HIGH_SNRS],
+        lambda s: [significant(*x) for x in leads(s, EBB, GS, ONE, HIGH_SNRS)],
     ),
     Statement(
         "one_ard_equals_gs",
         "results 1.1",
         "One source: ARD and GS do not differ significantly.",
         "not significant",
-        lambda s: [no_difference(*lead(s, ARD, GS, ONE, [snr], note=decibels(snr))) for snr in SNRS],
+        lambda s: [no_difference(*x) for x in leads_by_configuration(s, ARD, GS, ONE)],
     ),
     Statement(
         "one_mnm_robust",
         "results 1.1",
         "One source: MNM keeps an SAI of 0.7 to 0.8 at 10 mm, at every SNR.",
         "0.70 to 0.80",
-        lambda s: [near(f"at {decibels(snr)}", sai(s, MNM, ONE, [snr], 10), 0.7, 0.8) for snr in SNRS],
+        lambda s: [near(*x, 0.7, 0.8) for x in each_snr(s, "sai", MNM, ONE, SNRS, 10)],
     ),
 )
 
@@ -142,16 +143,14 @@ TWO_SOURCES = (
         "results 1.2",
         "Two sources: ARD and GS are ahead of EBB at -10 dB and below.",
         "ARD and GS higher",
-        lambda s: [
-            above(*lead(s, m, EBB, TWO, [snr], note=decibels(snr))) for m in SPARSE for snr in SNRS[:3]
-        ],
+        lambda s: [above(*x) for m in SPARSE for x in leads(s, m, EBB, TWO, SNRS[:3])],
     ),
     Statement(
         "two_ebb_leads",
         "results 1.2",
         "Two sources: EBB is ahead of ARD and GS above 0 dB.",
         "EBB higher",
-        lambda s: [above(*lead(s, EBB, m, TWO, [10])) for m in SPARSE],
+        lambda s: [above(*x) for m in SPARSE for x in leads(s, EBB, m, TWO, [10])],
     ),
     Statement(
         "two_symmetry_no_effect",
@@ -159,8 +158,12 @@ TWO_SOURCES = (
         "Two sources: each scheme does about as well on symmetric as on asymmetric pairs.",
         "similar",
         lambda s: [
-            near(f"{m}, gain from symmetry", sai(s, m, SYMMETRIC) - sai(s, m, both(TWO, ASYMMETRIC)), 0)
+            similar(
+                f"SAI that {m} gains from symmetry at {decibels(snr)}",
+                sai(s, m, SYMMETRIC, [snr]) - sai(s, m, both(TWO, ASYMMETRIC), [snr]),
+            )
             for m in SCHEMES
+            for snr in SNRS
         ],
     ),
     Statement(
@@ -168,18 +171,14 @@ TWO_SOURCES = (
         "results 1.2",
         "Bilateral priors do not help even with symmetric, highly correlated sources.",
         "no benefit",
-        lambda s: [
-            no_gain(*lead(s, m, UNILATERAL[m], ["two_sym_high"], [snr], note=decibels(snr)))
-            for m in SPARSE
-            for snr in SNRS
-        ],
+        lambda s: [no_gain(*x) for m in SPARSE for x in leads(s, m, UNILATERAL[m], ["two_sym_high"])],
     ),
     Statement(
         "two_ard_equals_gs",
         "results 1.2",
         "Two sources: ARD and GS do not differ significantly.",
         "not significant",
-        lambda s: [no_difference(*lead(s, ARD, GS, TWO, [snr], note=decibels(snr))) for snr in SNRS],
+        lambda s: [no_difference(*x) for x in leads_by_configuration(s, ARD, GS, TWO)],
     ),
     Statement(
         "two_ebb_correlation",
@@ -193,16 +192,18 @@ TWO_SOURCES = (
         "results 1.2",
         "Two sources: MNM is significantly behind every other scheme.",
         "corrected p < 0.05",
-        lambda s: [significant(*lead(s, m, MNM, TWO)) for m in SCHEMES[1:]],
+        lambda s: [significant(*x) for m in SCHEMES[1:] for x in leads_by_configuration(s, m, MNM, TWO)],
     ),
     Statement(
         "two_mnm_coarse",
         "results 1.2",
-        "Two sources: MNM is usable at high SNR, but only with the largest search sizes.",
+        "Two sources: MNM is usable, but only at high SNR and with the largest search sizes.",
         "reasonable only there",
+        lambda s: [at_least(*x) for x in each_snr(s, "sai", MNM, TWO, HIGH_SNRS, 30)],
         lambda s: [
-            at_least("SAI at 30 mm, 0 and 10 dB", sai(s, MNM, TWO, HIGH_SNRS, 30)),
-            below("at 14 mm", sai(s, MNM, TWO, HIGH_SNRS)),
+            poor(*x)
+            for snrs, size_mm in ((HIGH_SNRS, 14), ([-30], 30))
+            for x in each_snr(s, "sai", MNM, TWO, snrs, size_mm)
         ],
     ),
 )
@@ -213,17 +214,15 @@ THREE_SOURCES = (
         "results 1.3",
         "Three sources: EBB is behind ARD and GS at low SNR, and ahead of them at high SNR.",
         "the order reverses",
-        lambda s: [
-            *(above(*lead(s, m, EBB, THREE, LOW_SNRS, note="-30 and -20 dB")) for m in SPARSE),
-            *(above(*lead(s, EBB, m, THREE, HIGH_SNRS, note="0 and 10 dB")) for m in SPARSE),
-        ],
+        lambda s: [above(*x) for m in SPARSE for x in leads(s, m, EBB, THREE, LOW_SNRS)],
+        lambda s: [above(*x) for m in SPARSE for x in leads(s, EBB, m, THREE, HIGH_SNRS)],
     ),
     Statement(
         "three_ard_equals_gs",
         "results 1.3",
         "Three sources: ARD and GS do not differ significantly.",
         "not significant",
-        lambda s: [no_difference(*lead(s, ARD, GS, THREE, [snr], note=decibels(snr))) for snr in SNRS],
+        lambda s: [no_difference(*x) for x in leads_by_configuration(s, ARD, GS, THREE)],
     ),
     Statement(
         "three_ebb_correlation",
@@ -237,24 +236,25 @@ THREE_SOURCES = (
         "results 1.3",
         "Three sources: MNM has the lowest SAI.",
         "lowest",
-        lambda s: [above(*lead(s, m, MNM, THREE)) for m in SCHEMES[1:]],
+        lambda s: [above(*x) for m in SCHEMES[1:] for x in leads_by_configuration(s, m, MNM, THREE)],
     ),
     Statement(
         "three_no_harder",
         "results 1.3",
-        "A third source does not significantly lower the SAI of MNM, ARD or GS.",
+        "A third source does not significantly lower any SAI, except that of EBB at -10 and 0 dB.",
         "not significant",
-        lambda s: [no_gain(f"SAI that {m} loses", third_source_loss(s, m)) for m in (MNM, *SPARSE)],
+        lambda s: [
+            no_gain(*x, n_tests=1)
+            for m in SCHEMES
+            for x in third_source_losses(s, m, (-30, -20, 10) if m == EBB else SNRS)
+        ],
     ),
     Statement(
         "three_harder_for_ebb",
         "results 1.3",
         "A third source lowers the SAI of EBB at -10 and 0 dB.",
         "|t| = 2, N = 100, p < 0.05",
-        lambda s: [
-            significant(f"SAI lost at {decibels(snr)}", third_source_loss(s, EBB, [snr]), n_tests=1)
-            for snr in (-10, 0)
-        ],
+        lambda s: [significant(*x, n_tests=1) for x in third_source_losses(s, EBB, (-10, 0))],
     ),
 )
 

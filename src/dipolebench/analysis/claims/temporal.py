@@ -1,6 +1,6 @@
 """The claims about TAI: section 2 of the results."""
 
-from dipolebench.analysis.claims.checks import Statement, above, at_least, below, near, no_gain, significant
+from dipolebench.analysis.claims.checks import Statement, above, at_least, no_gain, poor, significant, similar
 from dipolebench.analysis.claims.terms import (
     ARD,
     EBB,
@@ -8,11 +8,11 @@ from dipolebench.analysis.claims.terms import (
     MNM,
     SCHEMES,
     SPARSE,
-    lead,
+    each_snr,
+    leads,
     tai,
-    third_source_loss,
+    third_source_losses,
 )
-from dipolebench.analysis.labels import decibels
 from dipolebench.analysis.statistics.groups import HIGH_SNRS, SNRS, TWO
 
 STATEMENTS = (
@@ -21,41 +21,37 @@ STATEMENTS = (
         "results 2.1",
         "Two sources: GS has a TAI of 0.7 or more at 14 mm, from -10 dB up.",
         "0.70",
-        lambda s: [at_least(f"at {decibels(snr)}", tai(s, GS, TWO, [snr])) for snr in SNRS[2:]],
+        lambda s: [at_least(*x) for x in each_snr(s, "tai", GS, TWO, SNRS[2:])],
     ),
     Statement(
         "tai_gs_falls",
         "results 2.1",
         "Two sources: the TAI of GS drops at -20 dB and is poor at -30 dB.",
         "lower, then unreliable",
-        lambda s: [
-            above("TAI lost from -10 to -20 dB", tai(s, GS, TWO, [-10]) - tai(s, GS, TWO, [-20])),
-            below("TAI at -30 dB", tai(s, GS, TWO, [-30])),
-        ],
+        lambda s: [above("TAI lost from -10 to -20 dB", tai(s, GS, TWO, [-10]) - tai(s, GS, TWO, [-20]))],
+        lambda s: [poor("TAI at -30 dB", tai(s, GS, TWO, [-30]))],
     ),
     Statement(
         "tai_ard_70",
         "results 2.1",
         "Two sources: ARD has a TAI of 0.7 or more at 10 mm, from -10 dB up.",
         "at least 0.70",
-        lambda s: [at_least(f"at {decibels(snr)}", tai(s, ARD, TWO, [snr], 10)) for snr in SNRS[2:]],
+        lambda s: [at_least(*x) for x in each_snr(s, "tai", ARD, TWO, SNRS[2:], 10)],
     ),
     Statement(
         "tai_ard_leads_gs",
         "results 2.1",
         "Two sources: ARD has a higher TAI than GS at every SNR.",
         "ARD higher",
-        lambda s: [above(*lead(s, ARD, GS, TWO, [snr], "tai", decibels(snr))) for snr in SNRS],
+        lambda s: [above(*x) for x in leads(s, ARD, GS, TWO, SNRS, "tai")],
     ),
     Statement(
         "tai_crossover",
         "results 2.1",
         "Two sources: in TAI, EBB draws level with ARD and GS only at about 0 dB.",
         "level near 0 dB",
-        lambda s: [
-            *(above(*lead(s, m, EBB, TWO, [-10], "tai", "-10 dB")) for m in SPARSE),
-            *(near(*lead(s, m, EBB, TWO, [0], "tai", "0 dB"), 0) for m in SPARSE),
-        ],
+        lambda s: [above(*x) for m in SPARSE for x in leads(s, m, EBB, TWO, [-10], "tai")],
+        lambda s: [similar(*x) for m in SPARSE for x in leads(s, m, EBB, TWO, [0], "tai")],
     ),
     Statement(
         "tai_three_high_snr",
@@ -63,7 +59,7 @@ STATEMENTS = (
         "At 0 and 10 dB a third source costs no scheme much TAI.",
         "no meaningful loss",
         lambda s: [
-            near(f"TAI that {m} loses", third_source_loss(s, m, HIGH_SNRS, "tai"), -1, 0) for m in SCHEMES
+            no_gain(*x, n_tests=1) for m in SCHEMES for x in third_source_losses(s, m, HIGH_SNRS, "tai")
         ],
     ),
     Statement(
@@ -72,11 +68,10 @@ STATEMENTS = (
         "At -10 dB a third source lowers the TAI of ARD and EBB, and not that of GS or MNM.",
         "t = 2.6 (ARD) and 3.2 (EBB), N = 250, p < 0.05",
         lambda s: [
-            *(
-                significant(f"TAI that {m} loses", third_source_loss(s, m, [-10], "tai"), n_tests=1)
-                for m in (ARD, EBB)
-            ),
-            *(no_gain(f"TAI that {m} loses", third_source_loss(s, m, [-10], "tai")) for m in (GS, MNM)),
+            significant(*x, n_tests=1) for m in (ARD, EBB) for x in third_source_losses(s, m, [-10], "tai")
+        ],
+        lambda s: [
+            no_gain(*x, n_tests=1) for m in (GS, MNM) for x in third_source_losses(s, m, [-10], "tai")
         ],
     ),
 )

@@ -117,7 +117,8 @@ def _family(shared: Row, places: Sequence[tuple[Any, ...]], differences: Array) 
     n_tests = int(np.sum(test.n > 1))
     corrected = bonferroni(test.p, n_tests)
     columns = test._asdict() | dict(zip(("cohen_dz", "dz_low", "dz_high"), effect_size(test), strict=True))
-    columns |= {"difference": test.mean, "p_bonferroni": corrected, "significant": corrected < ALPHA}
+    columns |= {"difference": test.mean, "p": test.p}
+    columns |= {"p_bonferroni": corrected, "significant": corrected < ALPHA}
     for (a, b, snr), numbers in zip(places, _records(columns), strict=True):
         yield (
             shared | {"configuration_a": a, "configuration_b": b, "snr_db": snr, "n_tests": n_tests} | numbers
