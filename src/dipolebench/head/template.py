@@ -18,6 +18,7 @@ from dipolebench.arrays import Array
 SUBJECT = "fsaverage"
 FOLDER = Path(mne.__file__).parent / "data" / SUBJECT
 HEMISPHERES = {"lh": "left", "rh": "right"}
+VERTICES = 10242  # in a hemisphere of fsaverage5
 
 
 @cache
