@@ -13,6 +13,7 @@ _OPTIONS: dict[str, Any] = {
     "fastmath": {"reassoc", "contract", "nsz", "arcp"},
     "error_model": "numpy",
     "nogil": True,
+    "no_cfunc_wrapper": True,  # nothing calls a kernel from C, and the wrapper takes time to compile
 }
 
 

@@ -69,3 +69,9 @@ def test_scores_do_not_depend_on_the_temporal_basis_of_the_estimate():
     compact = Estimate(1e-10 * rng.standard_normal((128, modes.shape[1])), 0.0, modes)
     for name, values in score(compact, problem, source).items():
         np.testing.assert_allclose(score(compact.in_time(), problem, source)[name], values, equal_nan=False)
+
+
+def test_rounding_error_does_not_order_equal_peaks():
+    values = np.zeros(16)
+    values[[2, 9]] = 1e-20, np.nextafter(1e-20, 1)
+    assert find_peaks(values, STRIP).tolist() == [2, 9]

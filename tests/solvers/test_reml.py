@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.optimize import approx_fprime, minimize, nnls
+from scipy.optimize import minimize, nnls
 from scipy.stats import multivariate_normal
 
 from dipolebench.simulation.toy import toy_problem
-from dipolebench.solvers.gaussian import Dense, mixture
+from dipolebench.solvers.gaussian import Dense, Mixture, Observed, inverse_cholesky, weighted_sum
 from dipolebench.solvers.priors import localise, uniform_prior
-from dipolebench.solvers.relevance import _non_negative
 from dipolebench.solvers.reml import FLOOR, reml
+from dipolebench.solvers.steps import non_negative
 
 U, N = 6, 80
 seeds = st.integers(0, 1000)
@@ -22,36 +22,59 @@ def example(seed):
     return samples, np.array([np.eye(U), factor @ factor.T]), rng
 
 
-@given(seeds)
-def test_likelihood_and_derivatives_match_the_gaussian_density_and_finite_differences(seed):
-    samples, components, rng = example(seed)
-    rows, weights = rng.standard_normal((3, U)), rng.uniform(0.5, 2, 5)
-    everything = np.concatenate([components, rows[:, :, None] * rows[:, None]])
-
-    def at(w, observed=samples.T @ samples / N):
-        return Dense(mixture(w, everything), components, observed, N, rows)
+@pytest.mark.slow
+@pytest.mark.parametrize("full", ["white", "white and other", "two types"])
+@pytest.mark.parametrize("n_rows", [0, 3, 9])
+@given(seed=seeds, sets=st.booleans(), floor=st.sampled_from([0.0, 0.1]), level=st.sampled_from([1e-3, 1.0]))
+def test_likelihood_and_derivatives_are_those_of_the_gaussian_density(full, n_rows, seed, sets, floor, level):
+    samples, (white, other), rng = example(seed)
+    types = np.repeat(2 * np.eye(2), U // 2, axis=1)[:, None] * white
+    components = np.array(
+        {"white": [white], "two types": types}.get(full, [white, other * U / other.trace()])
+    )
+    rows, probes = rng.standard_normal((n_rows, U)), rng.standard_normal((4, U))
+    shares = rng.random((2, n_rows)) if sets and n_rows else None
+    outer = rows[:, :, None] * rows[:, None]
+    every = np.concatenate([components, outer if shares is None else np.tensordot(shares, outer, 1)])
+    weights = rng.uniform(0.5, 2, len(every))
+    weights[0] *= level
+    covariance = samples.T @ samples / N
+    at = Dense(Mixture(Observed(covariance, N), components, rows, shares, floor), weights)
 
     def density(w):
-        return multivariate_normal(cov=mixture(w, everything)).logpdf(samples).sum()
+        return multivariate_normal(cov=floor * white + np.tensordot(w, every, 1)).logpdf(samples).sum()
 
-    gradient, information = at(weights).derivatives()
-    assert at(weights).value == pytest.approx(density(weights))
-    np.testing.assert_allclose(gradient, approx_fprime(weights, density, 1e-7), rtol=1e-4, atol=1e-3)
-    # The information is the negative Hessian where the data's covariance is the model's.
-    exact = mixture(weights, everything)
-    hessian = approx_fprime(weights, lambda w: at(w, exact).derivatives()[0], 1e-7)
-    np.testing.assert_allclose(information, -hessian, rtol=1e-4, atol=1e-3)
+    gradient, information = at.derivatives()
+    assert at.value == pytest.approx(density(weights))
+    differences = [density(weights + step) - density(weights - step) for step in 1e-3 * np.diag(weights)]
+    np.testing.assert_allclose(gradient * weights, np.array(differences) / 2e-3, rtol=1e-4, atol=1e-2)
+    precision = np.linalg.inv(floor * white + np.tensordot(weights, every, 1))
+    products = precision @ every
+    expected = N / 2 * np.einsum("iab,jba->ij", products, products)
+    scales = np.sqrt(np.outer(expected.diagonal(), expected.diagonal()))
+    np.testing.assert_allclose(information / scales, expected / scales, atol=1e-8)
+    filters = probes @ precision
+    np.testing.assert_allclose(at.traces(probes), np.vecdot(filters, probes))
+    np.testing.assert_allclose(at.energies(probes), np.vecdot(filters @ covariance, filters))
 
 
-@given(seeds, st.sampled_from([1e-13, 1.0, 1e6]), st.booleans())
-def test_the_free_energy_is_that_of_the_directly_optimised_density(seed, unit, diagonalised):
+@given(seeds, st.integers(1, 13))
+def test_the_inverse_cholesky_factor_is_numpys_or_nan(seed, size):
+    factor = np.random.default_rng(seed).standard_normal((size, size))
+    expected = np.linalg.inv(np.linalg.cholesky(factor @ factor.T + 0.5 * np.eye(size)))
+    np.testing.assert_allclose(inverse_cholesky(factor @ factor.T, 0.5), expected, atol=1e-12)
+    assert np.isnan(inverse_cholesky(-factor @ factor.T, 0)).all()
+
+
+@given(seeds, st.sampled_from([1e-13, 1.0, 1e6]), st.sampled_from([None, 2, U]))
+def test_the_free_energy_is_that_of_the_directly_optimised_density(seed, unit, rank):
     samples, components, _ = example(seed)
     samples *= unit
     scale = np.mean(samples**2)
     scaled = scale * components / np.trace(components, axis1=1, axis2=2)[:, None, None] * U
 
     def model(h):
-        return scale * FLOOR * np.eye(U) + mixture(np.exp(h), scaled)
+        return scale * FLOOR * np.eye(U) + weighted_sum(np.exp(h), scaled)
 
     def cost(h):
         return np.sum((h + 4) ** 2) / 32 - multivariate_normal(cov=model(h)).logpdf(samples).sum()
@@ -59,9 +82,8 @@ def test_the_free_energy_is_that_of_the_directly_optimised_density(seed, unit, d
     best = minimize(cost, [-1, -1], method="Nelder-Mead", options={"xatol": 1e-6, "fatol": 1e-8})
     products = np.linalg.solve(model(best.x), np.exp(best.x)[:, None, None] * scaled)
     curvature = N / 2 * np.einsum("iab,jba->ij", products, products) + np.eye(2) / 16
-    fit = reml(
-        samples.T @ samples / N, N, components, np.linalg.eigh(components[1]) if diagonalised else None
-    )
+    values, vectors = np.linalg.eigh(components[1])
+    fit = reml(samples.T @ samples / N, N, components, (values[-rank:], vectors[:, -rank:]) if rank else None)
     assert fit.free_energy == pytest.approx(-best.fun - np.linalg.slogdet(16 * curvature)[1] / 2, abs=0.05)
     np.testing.assert_allclose(fit.precision @ model(best.x), np.eye(U), atol=0.03)
 
@@ -83,5 +105,5 @@ def test_block_pivoting_solves_non_negative_least_squares(seed, size):
     rng = np.random.default_rng(seed)
     matrix, target = rng.standard_normal((20, size)), rng.standard_normal(20)
     np.testing.assert_allclose(
-        _non_negative(matrix.T @ matrix, matrix.T @ target), nnls(matrix, target)[0], atol=1e-9
+        non_negative(matrix.T @ matrix, matrix.T @ target), nnls(matrix, target)[0], atol=1e-9
     )

@@ -27,8 +27,29 @@ class Patches:
     fields: Array  # (patches, spatial modes), the L q
 
     @cached_property
-    def gram(self) -> Array:
-        """The sum of L q q' L' over all patches."""
+    def power(self) -> Array:
+        """The mean square of each field."""
+        return np.vecdot(self.fields, self.fields) / self.fields.shape[1]
+
+    @cached_property
+    def directions(self) -> Array:
+        """The fields at a mean square of 1, unless they are zero."""
+        return self.fields / np.sqrt(np.where(self.power > 0, self.power, 1))[:, None]
+
+    @cached_property
+    def directions32(self) -> Array:
+        """The same in single precision, for ranking them."""
+        return self.directions.astype(np.float32)
+
+    def gram(self, members: Array) -> Array:
+        """The sum of L q q' L' over distinct patches."""
+        if len(members) == len(self.fields):
+            return self._whole_gram
+        fields = self.fields[members]
+        return fields.T @ fields
+
+    @cached_property
+    def _whole_gram(self) -> Array:
         return self.fields.T @ self.fields
 
 
@@ -53,10 +74,12 @@ def spread_centres(mesh: Mesh, per_hemisphere: int = PER_HEMISPHERE) -> Array:
     left, right = np.flatnonzero(is_left), np.flatnonzero(~is_left)
     points = mesh.positions_mm[left]
     squares, gaps = np.vecdot(points, points), np.full(len(left), np.inf)
-    chosen = [int(points[:, 0].argmin())]
+    # The squared distance between points i and j is lifted[i] @ partners[j].
+    lifted = np.column_stack([points, squares, np.ones(len(left))])
+    partners = np.column_stack([-2 * points, np.ones(len(left)), squares])
+    chosen = [points[:, 0].argmin()]
     for _ in range(min(per_hemisphere, len(left)) - 1):
-        np.minimum(gaps, squares + squares[chosen[-1]] - points @ (2 * points[chosen[-1]]), out=gaps)
-        chosen.append(int(gaps.argmax()))
+        chosen.append(np.minimum(gaps, lifted.dot(partners[chosen[-1]]), out=gaps).argmax())
     targets, others = points[chosen] * [-1, 1, 1], mesh.positions_mm[right]
     mirrors = (np.vecdot(others, others) - 2 * targets @ others.T).argmin(axis=1)
     return np.column_stack([left[chosen], right[mirrors]])
@@ -64,18 +87,15 @@ def spread_centres(mesh: Mesh, per_hemisphere: int = PER_HEMISPHERE) -> Array:
 
 def patch_patterns(mesh: Mesh, centres: Array, smoothness: float = SMOOTHNESS) -> sparse.csc_array:
     """Columns `centres` of K K, with K = exp(s/2 (A - D)) less its negligible entries."""
+    from dipolebench.head.series import series_rows  # only callers that build patches pay for numba
+
     adjacency = _adjacency(mesh)
-    generator = (adjacency - sparse.diags_array(adjacency.sum(axis=0))).tocsr() * (smoothness / 2)
-    kernel = identity = sparse.eye_array(len(mesh.positions_mm), format="csr")
-    long = smoothness > SERIES_LIMIT
-    for i in range((CONVERGED_TERMS if long else SERIES_TERMS) - 1, 0, -1):  # Horner's scheme
-        kernel = (generator / i) @ kernel
-        if long:  # keeps it sparse
-            kernel.data[np.abs(kernel.data) < 1e-13] = 0
-        kernel = kernel + identity
-    kernel.data[kernel.data < NEGLIGIBLE] = 0
-    kernel.eliminate_zeros()
-    return sparse.csc_array((kernel[centres.ravel(order="F")] @ kernel).T)  # K is symmetric
+    laplacian = adjacency - sparse.diags_array(np.diff(adjacency.indptr), dtype=float, format="csr")
+    powers = np.arange(1, CONVERGED_TERMS if smoothness > SERIES_LIMIT else SERIES_TERMS)
+    coefficients = np.cumprod([1, *(smoothness / 2 / powers)])
+    smoother = series_rows(laplacian, coefficients, np.arange(laplacian.shape[0]), NEGLIGIBLE)
+    squared = series_rows(smoother, np.array([0.0, 0, 1]), centres.ravel(order="F"), NEGLIGIBLE**2)
+    return squared.T  # K is symmetric
 
 
 def library(patterns: sparse.csc_array, lead_field: Array, *, bilateral: bool) -> Patches:

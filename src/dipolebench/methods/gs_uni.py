@@ -18,5 +18,13 @@ def gs_uni(
     smoothness: float = SMOOTHNESS,
     priors: Sequence[Array] = (),
 ) -> Estimate:
+    """Greedy search (Belardinelli et al. 2012, section 8.2).
+
+    The source covariance R is a sum over nested sets of patches, each set with one weight. The first has
+    every patch, and each next one the half of the last with the most estimated energy. The estimate is the
+    posterior mean after a final ReML, with the R that had the best free energy (eq. 12).
+    There are `patches` patches a hemisphere, as wide as `smoothness` makes them (s in eq. 7).
+    `priors` are maps of relative variance, one value a vertex, that the final ReML weighs beside R.
+    """
     library = patches_of(problem.model, patches, smoothness, bilateral=False)
     return localise(problem, greedy_prior(problem, library), maps=priors)

@@ -51,17 +51,22 @@ def temporal_accuracy(data: Array, lead_field: Array, currents: Array, distances
     near = near[np.argsort(distances_mm[near])]
     ends = np.searchsorted(distances_mm[near], SEARCH_SIZES_MM, side="right")
     fields, amplitudes = lead_field.T[near], currents[near]
-    shells = [fields[a:b].T @ amplitudes[a:b] for a, b in itertools.pairwise([0, *ends])]
-    errors = (np.cumsum(shells, axis=0) - data).reshape(len(ends), -1)
+    shells = np.empty((len(ends), *data.shape))
+    for shell, (a, b) in zip(shells, itertools.pairwise([0, *ends.tolist()]), strict=True):
+        np.dot(fields[a:b].T, amplitudes[a:b], out=shell)
+    shells[0] -= data
+    errors = np.tri(len(ends)) @ shells.reshape(len(ends), -1)
     return 1 - np.vecdot(errors, errors) / np.sum((data - data.mean(axis=1, keepdims=True)) ** 2)
 
 
 def score(estimate: Estimate, problem: Problem, sources_mm: Array) -> dict[str, Array]:
     """`sai`, `tai` and `recall` at each search size, and `free_energy`."""
     distances = problem.mesh.distances_mm(sources_mm)
-    sai, found = spatial_accuracy(image(estimate.currents), problem.mesh, distances)
+    values = image(estimate.currents)
+    sai, found = spatial_accuracy(values, problem.mesh, distances)
     currents, basis, modes = estimate.currents, estimate.basis, problem.temporal_modes
     if basis is not modes:
         currents = currents @ (modes if basis is None else basis.T @ modes)
-    tai = temporal_accuracy(problem.reduced_mean, problem.lead_field, currents, distances.min(axis=0))
+    nearest = np.where(values > 0, distances.min(axis=0), np.inf)  # a vertex without current predicts nothing
+    tai = temporal_accuracy(problem.reduced_mean, problem.lead_field, currents, nearest)
     return {"sai": sai, "tai": tai, "recall": found, "free_energy": np.array(estimate.free_energy)}

@@ -16,6 +16,9 @@ def image(currents: Array) -> Array:
 
 def find_peaks(values: Array, mesh: Mesh) -> Array:
     """Vertices not below any neighbour and with at least 5% of the maximum, largest first."""
-    candidates = np.flatnonzero((values >= PEAK_THRESHOLD * values.max()) & (values > 0))
+    largest = values.max()
+    candidates = np.flatnonzero((values >= PEAK_THRESHOLD * largest) & (values > 0))
     peaks = candidates[values[candidates] >= values[mesh.neighbours[:, candidates]].max(axis=0)]
-    return peaks[np.argsort(-values[peaks], kind="stable")]
+    # The two halves of a bilateral patch can be equally high, and rounding error must not decide their order.
+    heights = (values[peaks] / largest).round(12)
+    return peaks[np.argsort(-heights, kind="stable")]

@@ -25,7 +25,7 @@ def draw_courses(
     first, second = np.triu_indices(k, 1)
     draw = (np.arange(n_samples) * DRAWS_PER_SECOND / sfreq).astype(int)
     for _ in range(MAX_BATCHES):
-        frequencies = rng.normal(MEAN_HZ, SD_HZ, (BATCH, k, draw[-1] + 1))[..., draw]
+        frequencies = rng.normal(MEAN_HZ, SD_HZ, (BATCH, k, draw[-1] + 1)).take(draw, axis=2)
         phases = 2 * np.pi * (frequencies.cumsum(axis=2) / sfreq + rng.random((BATCH, k, 1)))
         centred = np.sin(phases.astype(np.float32))  # several times faster, and enough to accept or reject
         centred -= centred.mean(axis=2, keepdims=True)

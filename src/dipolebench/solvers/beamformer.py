@@ -1,10 +1,11 @@
 """The source variances that a minimum-variance beamformer sees (the paper's eq. 5)."""
 
 import numpy as np
+from scipy.linalg import blas
 
 from dipolebench.arrays import Array
 from dipolebench.reduction.problem import Problem
-from dipolebench.solvers.gaussian import mean_diagonal
+from dipolebench.solvers.gaussian import inverse_cholesky, mean_diagonal
 from dipolebench.solvers.priors import BLOCK, VertexPrior
 
 # Diagonal loading, as a share of the mean variance, that lets noise-free data be factorised.
@@ -14,20 +15,23 @@ SILENT = 1e-12
 
 
 def inverse_root(problem: Problem) -> Array:
-    """W with W'W = inv(C). With no more samples than spatial modes C is singular, and its noise is added."""
+    """The lower triangular W with W'W = inv(C).
+
+    With no more samples than spatial modes C is singular, and its noise is added.
+    """
     covariance, u = problem.covariance, len(problem.covariance)
     if problem.n_samples <= u:
         covariance = covariance + problem.noise_cov * problem.n_pooled / problem.n_trials
-    return np.linalg.inv(np.linalg.cholesky(covariance + LOADING * mean_diagonal(covariance) * np.eye(u)))
+    return inverse_cholesky(covariance.copy(), LOADING * float(mean_diagonal(covariance)))
 
 
 def beamformer_prior(problem: Problem, *, pseudo_z: bool) -> VertexPrior:
     """R = diag(1 / (l' inv(C) l)), times l'l for the pseudo-Z form."""
-    lead_field, root = problem.lead_field, inverse_root(problem)
+    lead_field, root = problem.lead_field, np.asfortranarray(inverse_root(problem))
     n_vertices = lead_field.shape[1]
     gain: Array = np.empty(n_vertices)
     for start in range(0, n_vertices, BLOCK):
-        whitened = lead_field[:, start : start + BLOCK].T @ root.T
+        whitened = blas.dtrmm(1.0, root, lead_field[:, start : start + BLOCK], lower=True).T
         gain[start : start + BLOCK] = np.vecdot(whitened, whitened)
     power = problem.model.column_power
     audible = power > SILENT * power.max()

@@ -7,112 +7,249 @@ With C the covariance of N samples and P = inv(S):
     information_ij    N/2 tr(P Q_i P Q_j)
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
 
 import numpy as np
+from scipy.linalg import lapack
 
 from dipolebench.arrays import Array
+from dipolebench.jit import kernel
 
-
-class Likelihood(Protocol):
-    """A covariance model at one set of weights."""
-
-    @property
-    def value(self) -> float: ...
-
-    def derivatives(self) -> tuple[Array, Array]:
-        """The gradient and the Fisher information."""
+# Fewer rank-one components than this, for each spatial mode, are cheaper than their (u, u) sum.
+FEW = 0.7
+# A component must carry this many of the u dimensions for its derivatives to follow from the others'.
+CARRIES = 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class Diagonal:
-    """Components that one rotation makes diagonal, so that each evaluation is O(u)."""
+class Observed:
+    """The covariance C (u, u) of N samples."""
 
-    variances: Array  # (u,), of S
-    components: Array  # (k, u)
-    observed: Array  # (u,), the diagonal of C
+    covariance: Array
     n_samples: int
 
-    @property
-    def value(self) -> float:
-        terms = self.observed / self.variances + np.log(2 * np.pi * self.variances)
-        return -self.n_samples / 2 * float(terms.sum())
+    @cached_property
+    def factor(self) -> Array:
+        """G (u, rank), with C = G G'."""
+        triangle, pivots, rank, _ = lapack.dpstrf(self.covariance, lower=True)
+        return np.tril(triangle)[np.argsort(pivots), :rank]
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    """S = floor I + sum w_i Q_i, over k full `components` and then one a a' for each of the `rows`.
+
+    With `shares`, each weight after the first k belongs to a set of rows, and gives them these variances.
+    """
+
+    observed: Observed
+    components: Array  # (k, u, u), each with a mean diagonal of 1
+    rows: Array  # (m, u)
+    shares: Array | None = None  # (sets, m)
+    floor: float = 0.0
+
+    @cached_property
+    def white(self) -> bool:
+        """Whether the first component is the identity, which alone has so small a norm."""
+        return bool(np.vdot(self.components[0], self.components[0]) == self.rows.shape[1])
+
+    def split(self, weights: Array) -> tuple[Array, Array]:
+        """The weights of the full components, and the variances of the rows."""
+        k = len(self.components)
+        return weights[:k], weights[k:] if self.shares is None else weights[k:] @ self.shares
+
+
+class Diagonal:
+    """S at one set of weights, where one rotation makes all `components` (k, u) diagonal: O(u)."""
+
+    def __init__(
+        self, components: Array, floor: float, observed: Array, n_samples: int, weights: Array
+    ) -> None:
+        k = len(weights)
+        self.variances = weights @ components + floor
+        self._derivatives = np.zeros(k), np.zeros((k, k))
+        self.value = _diagonal(self.variances, components, observed, n_samples / 2, *self._derivatives)
 
     def derivatives(self) -> tuple[Array, Array]:
-        scaled = self.components / self.variances
-        half = self.n_samples / 2
-        return half * scaled @ (self.observed / self.variances - 1), half * scaled @ scaled.T
+        return self._derivatives
 
 
 class Dense:
-    """Full components (k, u, u), followed by rank-one components a a' given as `rows` (m, u).
+    """A mixture at one set of weights. Both may be replaced by others that give the same S."""
 
-    With S = F F', `root` is inv(F). The components may be replaced while S stays the same.
-    """
-
-    def __init__(
-        self, model: Array, components: Array, observed: Array, n_samples: int, rows: Array | None = None
-    ) -> None:
-        from scipy.linalg import lapack  # only methods that come here pay for the import
-
-        self.components, self.observed, self.n_samples, self.rows = components, observed, n_samples, rows
-        factor, failed = lapack.dpotrf(model.T, lower=True)
-        if failed:
-            self.value = -np.inf
-            return
-        log_det = 2 * np.log(factor.diagonal()).sum() + len(model) * np.log(2 * np.pi)
-        self.root = lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
-        self.precision = self.root.T @ self.root
-        self.value = -n_samples / 2 * float(np.vdot(self.precision, observed) + log_det)
+    def __init__(self, mixture: Mixture, weights: Array) -> None:
+        self.mixture, self.weights = mixture, weights
+        full, variances = mixture.split(weights)
+        roots, u = mixture.rows * np.sqrt(variances)[:, None], mixture.rows.shape[1]
+        roots = roots if variances.all() else roots[variances > 0]
+        # P is (I - R'R) / level, by Woodbury's identity, where few rows stand on white noise, or else R'R.
+        self.level = None
+        if len(full) == 1 and 0 < len(roots) < FEW * u and mixture.white:
+            self.level = full[0] + mixture.floor
+            inverse = inverse_cholesky(roots @ roots.T, self.level)
+            self.root = inverse @ roots
+            self.precision = (self.root / -self.level).T @ self.root
+            self.precision.ravel()[:: u + 1] += 1 / self.level
+            log_det = (u - len(roots)) * math.log(self.level)
+        else:
+            model = weighted_sum(full, mixture.components)
+            if len(roots):
+                model += roots.T @ roots
+            self.root = inverse = inverse_cholesky(model, mixture.floor)
+            self.precision, log_det = inverse.T @ inverse, 0.0
+        log_det -= 2 * np.log(inverse.diagonal()).sum()
+        self.fit = np.vdot(self.precision, mixture.observed.covariance)
+        self.value = -mixture.observed.n_samples / 2 * float(self.fit + log_det + u * math.log(2 * math.pi))
 
     @cached_property
-    def misfit(self) -> Array:
-        """P C - I, which is zero where the model is exact."""
-        misfit = self.precision @ self.observed
-        misfit.flat[:: len(misfit) + 1] -= 1
-        return misfit
+    def filtered(self) -> Array:
+        """P G, a factor of P C P."""
+        return self.precision @ self.mixture.observed.factor
+
+    def energy(self, i: int) -> float:
+        """tr(Q P C P) of a full component."""
+        if i == 0 and self.mixture.white:
+            return float(np.vdot(self.filtered, self.filtered))
+        return float(np.vdot(self.mixture.components[i], self._filtered_covariance))
 
     def derivatives(self) -> tuple[Array, Array]:
-        k, u, _ = self.components.shape
-        first = self.components[0]  # if it is the identity, that spares a product
-        white = int(np.count_nonzero(first) == u and (first.diagonal() == 1).all())
-        products = np.empty((k, u, u))
-        products[:white] = self.precision
-        np.matmul(self.components[white:].reshape(-1, u), self.precision, out=products[white:].reshape(-1, u))
-        gradient = products.reshape(k, -1) @ self.misfit.ravel()
-        information = products.reshape(k, -1) @ products.transpose(0, 2, 1).reshape(k, -1).T
-        if self.rows is not None:
-            filters = self.rows @ self.precision
-            gradient = np.concatenate([gradient, np.vecdot(self.rows @ self.misfit, filters)])
-            full, information = information, np.empty((len(gradient), len(gradient)))
-            information[:k, :k] = full
-            information[:k, k:] = np.vecdot(filters @ self.components, filters)
-            information[k:, :k] = information[:k, k:].T
-            np.square(filters @ self.rows.T, out=information[k:, k:])
-        return self.n_samples / 2 * gradient, self.n_samples / 2 * information
+        """The gradient and the Fisher information."""
+        mixture, precision, weights = self.mixture, self.precision, self.weights.copy()
+        components, rows, shares = mixture.components, mixture.rows, mixture.shares
+        k, n = len(components), len(weights)
+        traces, energies, information = np.empty(n), np.zeros(n), np.zeros((n, n))
 
-    def ratios(self, rows: Array) -> tuple[Array, Array]:
-        """For each row a: r = a' P C P a / s and s = a' P a.
+        def by_weight(by_row: Array) -> Array:
+            return by_row if shares is None else shares @ by_row
 
-        These only nominate components, for which float32 rows are precise enough once whitened.
-        """
-        if rows.dtype == np.float32:
-            filters = right = rows @ self.root.astype(np.float32).T
-            observed = (self.root @ self.observed @ self.root.T).astype(np.float32)
+        traces[:k] = components.reshape(k, -1) @ precision.ravel()
+        if n > k:
+            filters = rows @ precision
+            gram, outputs = filters @ rows.T, filters @ mixture.observed.factor
+            traces[k:], energies[k:] = by_weight(gram.diagonal()), by_weight(np.vecdot(outputs, outputs))
+            information[k:, k:] = by_weight(by_weight(gram * gram).T)
+
+        spared, products = self._spared(traces), {}
+        for i, component in enumerate(components):
+            if i == spared:
+                continue
+            white = i == 0 and mixture.white
+            energies[i] = self.energy(i)
+            products[i] = precision if white else component @ precision
+            transposed = precision if white else products[i].T.copy()
+            for j, product in products.items():
+                information[i, j] = information[j, i] = np.vdot(transposed, product)
+            if n > k:
+                crossed = np.vecdot(filters if white else filters @ component, filters)
+                information[i, k:] = information[k:, i] = by_weight(crossed)
+        if spared is not None:
+            weights[0] += mixture.floor
+            _complete(spared, weights, self.fit, traces, energies, information)
+        half = mixture.observed.n_samples / 2
+        return half * (energies - traces), half * information
+
+    def energies(self, rows: Array) -> Array:
+        """a' P C P a of each row a. It only ranks rows, and through a factor float32 is precise enough."""
+        return _squared_norms(rows, self.filtered)
+
+    def traces(self, rows: Array) -> Array:
+        """a' P a of each row a, likewise."""
+        if self.level is None:
+            traces = _squared_norms(rows, self.root.T)
         else:
-            filters = rows @ self.precision
-            right, observed = rows, self.observed
-        s = np.maximum(np.vecdot(filters, right), np.finfo(np.float32).tiny).astype(float)
-        return np.vecdot(filters @ observed, filters) / s, s
+            rows = rows.astype(float)  # the difference needs every digit
+            traces = (np.vecdot(rows, rows) - _squared_norms(rows, self.root.T)) / self.level
+        return np.maximum(traces, np.finfo(np.float32).tiny)
+
+    @cached_property
+    def _filtered_covariance(self) -> Array:
+        return self.filtered @ self.filtered.T
+
+    def _spared(self, traces: Array) -> int | None:
+        """The full component, if any, whose products `_complete` can stand in for. White ones cost least."""
+        mixture, k = self.mixture, len(self.mixture.components)
+        if mixture.floor and not mixture.white:
+            return None
+        return next((i for i in reversed(range(k)) if self.weights[i] * traces[i] > CARRIES), None)
 
 
-def mixture(weights: Array, components: Array) -> Array:
+def inverse_cholesky(matrix: Array, loading: float) -> Array:
+    """inv(F) for the triangular F F' = matrix + loading I, or NaN if there is none. Overwrites `matrix`."""
+    matrix.flat[:: len(matrix) + 1] += loading
+    factor, failed = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True, clean=False)
+    inverse = np.zeros(matrix.shape)
+    if failed:
+        return inverse + np.nan
+    _invert_triangle(factor.T, inverse)
+    return inverse
+
+
+def weighted_sum(weights: Array, components: Array) -> Array:
     """The sum of w_i Q_i."""
-    return (weights @ components.reshape(len(weights), -1)).reshape(components.shape[1:])
+    return np.dot(weights, components.reshape(len(weights), -1)).reshape(components.shape[1:])
 
 
 def mean_diagonal(matrices: Array) -> Array:
     """The scale that is divided out of a covariance, or of each of a stack of them."""
     return np.trace(matrices, axis1=-2, axis2=-1) / matrices.shape[-1]
+
+
+def _squared_norms(rows: Array, matrix: Array) -> Array:
+    product = rows @ matrix.astype(rows.dtype)
+    return np.vecdot(product, product).astype(float)
+
+
+@kernel
+def _invert_triangle(transposed: Array, inverse: Array) -> None:
+    """Fill the zero `inverse` with inv(F), given F'. Four rows at a time beat LAPACK's dtrtri threefold."""
+    for i in range(len(inverse)):
+        row, whole = inverse[i], i - i % 4
+        for j in range(0, whole, 4):
+            a, b, c, d = transposed[j, i], transposed[j + 1, i], transposed[j + 2, i], transposed[j + 3, i]
+            for n in range(j + 4):
+                row[n] -= (
+                    a * inverse[j, n] + b * inverse[j + 1, n] + c * inverse[j + 2, n] + d * inverse[j + 3, n]
+                )
+        for j in range(whole, i):
+            for n in range(j + 1):
+                row[n] -= transposed[j, i] * inverse[j, n]
+        row[i] = 1.0
+        for n in range(i + 1):
+            row[n] /= transposed[i, i]
+
+
+@kernel
+def _complete(j: int, weights: Array, fit: float, traces: Array, energies: Array, information: Array) -> None:
+    """Fill in the entries of component j, which are zero, from sum w_i P Q_i = I.
+
+    That gives sum_i w_i tr(Q_i P C P) = tr(P C), and sum_i w_i tr(P Q_i P Q_l) = tr(P Q_l) for each l.
+    """
+    own = traces[j]
+    for i in range(len(weights)):
+        if i != j:
+            rest = traces[i]
+            for n in range(len(weights)):
+                rest -= weights[n] * information[i, n]
+            information[i, j] = information[j, i] = rest / weights[j]
+            own -= weights[i] * information[i, j]
+            fit -= weights[i] * energies[i]
+    energies[j], information[j, j] = fit / weights[j], own / weights[j]
+
+
+@kernel
+def _diagonal(
+    variances: Array, components: Array, observed: Array, half: float, gradient: Array, information: Array
+) -> float:
+    """The log-likelihood. Its derivatives are added to the last two arguments."""
+    value = 0.0
+    for n in range(len(variances)):
+        precision = 1 / variances[n]
+        value -= half * (observed[n] * precision + math.log(2 * math.pi * variances[n]))
+        for i in range(len(components)):
+            scaled = half * components[i, n] * precision
+            gradient[i] += scaled * (observed[n] * precision - 1)
+            for j in range(len(components)):
+                information[i, j] += scaled * components[j, n] * precision
+    return value

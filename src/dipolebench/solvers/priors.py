@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 # Vertices in a block of the lead field that stays in the processor's cache.
 BLOCK = 512
+# Eigenvalues under this share of the largest stand for zero.
+ROUNDING = 1e-12
 
 
 class Prior:
@@ -73,10 +75,23 @@ class PatchPrior(Prior):
     variances: Array
 
     @cached_property
-    def projected(self) -> Array:
+    def roots(self) -> Array:
+        """A, with A'A = L R L': one row for each patch that has variance."""
         used = np.flatnonzero(self.variances)
-        roots = self.patches.fields[used] * np.sqrt(self.variances[used, None])
-        return roots.T @ roots
+        return self.patches.fields[used] * np.sqrt(self.variances[used, None])
+
+    @cached_property
+    def projected(self) -> Array:
+        return self.roots.T @ self.roots
+
+    @cached_property
+    def spectrum(self) -> tuple[Array, Array]:
+        """For few patches, from the smaller A A', which has the same eigenvalues but for zeros."""
+        if len(self.roots) >= self.roots.shape[1]:
+            return super().spectrum
+        values, vectors = np.linalg.eigh(self.roots @ self.roots.T)
+        kept = values > ROUNDING * values[-1]
+        return values[kept], self.roots.T @ (vectors[:, kept] / np.sqrt(values[kept]))
 
     def back_project(self, fields: Array) -> Array:
         used = np.flatnonzero(self.variances)

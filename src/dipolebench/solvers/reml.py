@@ -2,21 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
+from functools import partial
 
 import numpy as np
 
 from dipolebench.arrays import Array
-from dipolebench.solvers.gaussian import Dense, Diagonal, Likelihood, mean_diagonal, mixture
-
-L = TypeVar("L", bound=Likelihood)
+from dipolebench.solvers.gaussian import Dense, Diagonal, Mixture, Observed, mean_diagonal
+from dipolebench.solvers.steps import log_step
 
 # The fixed part of the model covariance, for data scaled to mean variance 1.
 FLOOR = np.exp(-2)
 # Nats that the next step must promise. Far below any difference in F that matters.
 TOLERANCE = 1e-3
-LARGEST_STEP = 50.0
-LARGEST_FALL = 2.0
 MAX_ITERATIONS = 256
 
 
@@ -27,21 +24,18 @@ class Hyperprior:
     mean: float
     variance: float
 
-    def cost(self, h: Array) -> Array:
-        return (h - self.mean) ** 2 / (2 * self.variance)
+    def cost(self, h: Array) -> float:
+        offsets = h - self.mean
+        return float(offsets @ offsets) / (2 * self.variance)
 
-    def derivatives(self, h: Array, gradient: Array, information: Array) -> tuple[Array, Array]:
-        """Turn a likelihood's derivatives in exp(h) into those of the log posterior in h."""
-        weights = np.exp(h)
-        return (
-            weights * gradient - (h - self.mean) / self.variance,
-            weights[:, None] * information * weights + np.eye(len(h)) / self.variance,
-        )
+    def step(self, h: Array, derivatives: tuple[Array, Array]) -> tuple[Array, float, float, float]:
+        """`log_step`, from a likelihood's derivatives in exp(h)."""
+        return log_step(h, *derivatives, float(self.mean), float(self.variance))
 
-    def free_energy(self, h: Array, log_likelihood: float, curvature: Array) -> float:
+    def free_energy(self, h: Array, log_likelihood: float, derivatives: tuple[Array, Array]) -> float:
         """The paper's eq. 12."""
-        complexity = self.cost(h).sum() + np.linalg.slogdet(self.variance * curvature)[1] / 2
-        return float(log_likelihood - complexity)
+        *_, log_det = self.step(h, derivatives)
+        return log_likelihood - self.cost(h) - log_det / 2
 
 
 HYPERPRIOR = Hyperprior(mean=-4.0, variance=16.0)
@@ -60,49 +54,51 @@ def reml(
     """Fit floor + sum exp(h_i) Q_i to a covariance.
 
     Where the components (k, u, u) are the identity and one other, pass the other's eigenvalues and
-    eigenvectors as `spectrum`: every iteration is then O(u).
+    eigenvectors as `spectrum`: every iteration is then O(u). Those of eigenvalue zero may be left out.
     """
     u = len(covariance)
     scale, sizes = mean_diagonal(covariance), mean_diagonal(components)
+    likelihood: Callable[[Array], Dense | Diagonal]
     if spectrum is None:
-        scaled, observed = components / sizes[:, None, None], covariance / scale
-
-        def likelihood(weights: Array) -> Dense | Diagonal:
-            return Dense(mixture(weights, scaled) + FLOOR * np.eye(u), scaled, observed, n_samples)
+        observed, scaled = Observed(covariance / scale, n_samples), components / sizes[:, None, None]
+        likelihood = partial(Dense, Mixture(observed, scaled, np.empty((0, u)), floor=FLOOR))
     else:
         values, vectors = spectrum
-        scaled = np.array([np.ones(u), np.maximum(values, 0) / sizes[1]])
-        observed = np.vecdot(vectors.T @ covariance, vectors.T) / scale
-
-        def likelihood(weights: Array) -> Dense | Diagonal:
-            return Diagonal(weights @ scaled + FLOOR, scaled, observed, n_samples)
+        rank, scaled, powers = len(values), np.zeros((2, u)), np.empty(u)
+        scaled[0], scaled[1, :rank] = 1, np.maximum(values, 0) / sizes[1]
+        powers[:rank] = np.vecdot(vectors.T @ covariance, vectors.T) / scale
+        powers[rank:] = (u - powers[:rank].sum()) / max(u - rank, 1)
+        likelihood = partial(Diagonal, scaled, FLOOR, powers, n_samples)
 
     h, best, free_energy = _maximise(likelihood, np.full(len(sizes), -np.log(len(sizes))))
-    precision = best.precision if isinstance(best, Dense) else vectors / best.variances @ vectors.T
+    if isinstance(best, Dense):
+        precision = best.precision
+    else:
+        white = 1 / (FLOOR + np.exp(h[0]))
+        precision = white * np.eye(u) + vectors * (1 / best.variances[:rank] - white) @ vectors.T
     return Fit(
         np.exp(h) * scale / sizes, precision / scale, free_energy - n_samples * u / 2 * float(np.log(scale))
     )
 
 
-def _maximise(likelihood: Callable[[Array], L], h: Array) -> tuple[Array, L, float]:
+def _maximise(
+    likelihood: Callable[[Array], Dense | Diagonal], h: Array
+) -> tuple[Array, Dense | Diagonal, float]:
     current = likelihood(np.exp(h))
-    objective = current.value - HYPERPRIOR.cost(h).sum()
+    objective = current.value - HYPERPRIOR.cost(h)
     for _ in range(MAX_ITERATIONS):
-        gradient, curvature = HYPERPRIOR.derivatives(h, *current.derivatives())
-        step = np.linalg.solve(curvature, gradient)
-        if gradient @ step < TOLERANCE:
+        derivatives = current.derivatives()
+        step, slope, promised, _ = HYPERPRIOR.step(h, derivatives)
+        if promised < TOLERANCE:
             break
-        step *= min(1.0, LARGEST_STEP / np.abs(step).max())
-        # The likelihood is nearer quadratic in exp(h) than in h, so the step is taken there.
-        straight = np.log(np.maximum(1 + step, np.exp(-LARGEST_FALL)))
-        step = straight if gradient @ straight > 0 else step
-        while gradient @ step > TOLERANCE / 100:
-            trial = likelihood(np.exp(h + step))
-            reached = trial.value - HYPERPRIOR.cost(h + step).sum()
+        while slope > TOLERANCE / 100:
+            moved = h + step
+            trial = likelihood(np.exp(moved))
+            reached = trial.value - HYPERPRIOR.cost(moved)
             if reached > objective:
-                h, current, objective = h + step, trial, reached
+                h, current, objective = moved, trial, reached
                 break
-            step /= 2
+            step, slope = step / 2, slope / 2
         else:
             break
-    return h, current, HYPERPRIOR.free_energy(h, current.value, curvature)
+    return h, current, HYPERPRIOR.free_energy(h, current.value, derivatives)

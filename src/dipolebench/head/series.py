@@ -1,0 +1,71 @@
+"""Rows of a polynomial in a sparse matrix, each computed on the few vertices that it reaches."""
+
+import math
+
+import numpy as np
+from scipy import sparse
+
+from dipolebench.arrays import Array
+from dipolebench.jit import kernel
+
+# Rows computed at a time, into room that would hold them if they were full.
+BLOCK = 64
+# Entries under this share of the next coefficient spread no further, which keeps a long series local.
+ROUNDING = 1e-13
+
+
+def series_rows(matrix: sparse.csr_array, coefficients: Array, rows: Array, least: float) -> sparse.csr_array:
+    """Those `rows` of sum c_i matrix^i, with c_i >= 0, less the entries under the positive `least`."""
+    n, parts = matrix.shape[0], []
+    given = matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), matrix.data, coefficients
+    scratch = np.zeros((2, n)), np.empty(n, np.uint32), np.zeros(n, bool)
+    values, columns = np.empty(BLOCK * n), np.empty(BLOCK * n, np.int32)
+    counts, rows = np.zeros(len(rows) + 1, np.int32), rows.astype(np.uint32)
+    for start in range(0, len(rows), BLOCK):
+        block = rows[start : start + BLOCK]
+        size = _horner(*given, block, least, *scratch, values, columns, counts[start + 1 :])
+        parts.append((values[:size].copy(), columns[:size].copy()))
+    data, indices = map(np.concatenate, zip(*parts, strict=True))
+    return sparse.csr_array((data, indices, counts.cumsum()), shape=(len(rows), n))
+
+
+@kernel
+def _horner(
+    indptr: Array,
+    indices: Array,
+    data: Array,
+    coefficients: Array,
+    rows: Array,
+    least: float,
+    terms: Array,
+    reached: Array,
+    seen: Array,
+    values: Array,
+    columns: Array,
+    counts: Array,
+) -> int:
+    """Repeat x <- x matrix + c_i e_row, from the last i. `terms` and `seen` start and end as zeros."""
+    size = 0
+    for row in range(len(rows)):
+        reached[0], seen[rows[row]], count = rows[row], True, 1
+        for i in range(len(coefficients) - 1, -1, -1):
+            old, new = terms[1 - i % 2], terms[i % 2]
+            for n in range(count):
+                vertex = reached[n]
+                value, old[vertex] = old[vertex], 0.0
+                if math.fabs(value) > ROUNDING * coefficients[i]:
+                    for entry in range(indptr[vertex], indptr[vertex + 1]):
+                        other = indices[entry]
+                        new[other] += value * data[entry]
+                        if not seen[other]:
+                            reached[count], seen[other] = other, True
+                            count += 1
+            new[rows[row]] += coefficients[i]
+        for n in range(count):
+            vertex = reached[n]
+            if terms[0, vertex] >= least:
+                values[size], columns[size] = terms[0, vertex], vertex
+                size += 1
+                counts[row] += 1
+            terms[0, vertex], seen[vertex] = 0.0, False
+    return size
