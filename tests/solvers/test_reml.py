@@ -62,8 +62,10 @@ def test_likelihood_and_derivatives_are_those_of_the_gaussian_density(full, n_ro
 def test_the_inverse_cholesky_factor_is_numpys_or_nan(seed, size):
     factor = np.random.default_rng(seed).standard_normal((size, size))
     expected = np.linalg.inv(np.linalg.cholesky(factor @ factor.T + 0.5 * np.eye(size)))
-    np.testing.assert_allclose(inverse_cholesky(factor @ factor.T, 0.5), expected, atol=1e-12)
-    assert np.isnan(inverse_cholesky(-factor @ factor.T, 0)).all()
+    inverse, log_det = inverse_cholesky(factor @ factor.T, 0.5)
+    np.testing.assert_allclose(inverse, expected, atol=1e-12)
+    assert log_det == pytest.approx(-2 * np.linalg.slogdet(expected)[1])
+    assert np.isnan(inverse_cholesky(-factor @ factor.T, 0)[1])
 
 
 @given(seeds, st.sampled_from([1e-13, 1.0, 1e6]), st.sampled_from([None, 2, U]))

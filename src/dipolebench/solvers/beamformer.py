@@ -19,10 +19,13 @@ def inverse_root(problem: Problem) -> Array:
 
     With no more samples than spatial modes C is singular, and its noise is added.
     """
-    covariance, u = problem.covariance, len(problem.covariance)
-    if problem.n_samples <= u:
+    covariance = problem.covariance
+    if problem.n_samples <= len(covariance):
         covariance = covariance + problem.noise_cov * problem.n_pooled / problem.n_trials
-    return inverse_cholesky(covariance.copy(), LOADING * float(mean_diagonal(covariance)))
+    root, log_det = inverse_cholesky(covariance.copy(), LOADING * float(mean_diagonal(covariance)))
+    if np.isnan(log_det):
+        raise np.linalg.LinAlgError("the covariance of the data is not positive definite")
+    return root
 
 
 def beamformer_prior(problem: Problem, *, pseudo_z: bool) -> VertexPrior:

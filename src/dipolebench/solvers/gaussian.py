@@ -21,6 +21,8 @@ from dipolebench.jit import kernel
 FEW = 0.7
 # A component must carry this many of the u dimensions for its derivatives to follow from the others'.
 CARRIES = 0.1
+# Stands for a' P a of a silent row, so that it can be divided by.
+TINY = 1e-38
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,24 +84,22 @@ class Dense:
     def __init__(self, mixture: Mixture, weights: Array) -> None:
         self.mixture, self.weights = mixture, weights
         full, variances = mixture.split(weights)
-        roots, u = mixture.rows * np.sqrt(variances)[:, None], mixture.rows.shape[1]
-        roots = roots if variances.all() else roots[variances > 0]
+        roots, u = _roots(mixture.rows, variances), mixture.rows.shape[1]
         # P is (I - R'R) / level, by Woodbury's identity, where few rows stand on white noise, or else R'R.
         self.level = None
-        if len(full) == 1 and 0 < len(roots) < FEW * u and mixture.white:
+        if len(roots) < FEW * u and mixture.white and not np.count_nonzero(full[1:]):
             self.level = full[0] + mixture.floor
-            inverse = inverse_cholesky(roots @ roots.T, self.level)
+            inverse, log_det = inverse_cholesky(roots @ roots.T, self.level)
             self.root = inverse @ roots
-            self.precision = (self.root / -self.level).T @ self.root
+            self.precision = (self.root * (-1 / self.level)).T @ self.root
             self.precision.ravel()[:: u + 1] += 1 / self.level
-            log_det = (u - len(roots)) * math.log(self.level)
+            log_det += (u - len(roots)) * math.log(self.level)
         else:
             model = weighted_sum(full, mixture.components)
             if len(roots):
                 model += roots.T @ roots
-            self.root = inverse = inverse_cholesky(model, mixture.floor)
-            self.precision, log_det = inverse.T @ inverse, 0.0
-        log_det -= 2 * np.log(inverse.diagonal()).sum()
+            self.root, log_det = inverse_cholesky(model, mixture.floor)
+            self.precision = self.root.T @ self.root
         self.fit = np.vdot(self.precision, mixture.observed.covariance)
         self.value = -mixture.observed.n_samples / 2 * float(self.fit + log_det + u * math.log(2 * math.pi))
 
@@ -132,10 +132,10 @@ class Dense:
             information[k:, k:] = by_weight(by_weight(gram * gram).T)
 
         spared, products = self._spared(traces), {}
-        for i, component in enumerate(components):
+        for i in range(k):
             if i == spared:
                 continue
-            white = i == 0 and mixture.white
+            component, white = components[i], i == 0 and mixture.white
             energies[i] = self.energy(i)
             products[i] = precision if white else component @ precision
             transposed = precision if white else products[i].T.copy()
@@ -152,6 +152,8 @@ class Dense:
 
     def energies(self, rows: Array) -> Array:
         """a' P C P a of each row a. It only ranks rows, and through a factor float32 is precise enough."""
+        if 2 * len(rows) < len(self.precision):
+            return _squared_norms(rows @ self.precision, self.mixture.observed.factor)
         return _squared_norms(rows, self.filtered)
 
     def traces(self, rows: Array) -> Array:
@@ -161,7 +163,7 @@ class Dense:
         else:
             rows = rows.astype(float)  # the difference needs every digit
             traces = (np.vecdot(rows, rows) - _squared_norms(rows, self.root.T)) / self.level
-        return np.maximum(traces, np.finfo(np.float32).tiny)
+        return np.maximum(traces, TINY)
 
     @cached_property
     def _filtered_covariance(self) -> Array:
@@ -172,18 +174,24 @@ class Dense:
         mixture, k = self.mixture, len(self.mixture.components)
         if mixture.floor and not mixture.white:
             return None
-        return next((i for i in reversed(range(k)) if self.weights[i] * traces[i] > CARRIES), None)
+        for i in reversed(range(k)):
+            if self.weights[i] * traces[i] > CARRIES:
+                return i
+        return None
 
 
-def inverse_cholesky(matrix: Array, loading: float) -> Array:
-    """inv(F) for the triangular F F' = matrix + loading I, or NaN if there is none. Overwrites `matrix`."""
-    matrix.flat[:: len(matrix) + 1] += loading
+def inverse_cholesky(matrix: Array, loading: float) -> tuple[Array, float]:
+    """inv(F) and ln|F F'| for the triangular F F' = matrix + loading I, or NaN if there is none.
+
+    `matrix` must be C-contiguous, and is overwritten.
+    """
+    if loading:
+        matrix.ravel()[:: len(matrix) + 1] += loading
     factor, failed = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True, clean=False)
     inverse = np.zeros(matrix.shape)
     if failed:
-        return inverse + np.nan
-    _invert_triangle(factor.T, inverse)
-    return inverse
+        return inverse + math.nan, math.nan
+    return inverse, 2 * _invert_triangle(factor.T, inverse)
 
 
 def weighted_sum(weights: Array, components: Array) -> Array:
@@ -197,13 +205,14 @@ def mean_diagonal(matrices: Array) -> Array:
 
 
 def _squared_norms(rows: Array, matrix: Array) -> Array:
-    product = rows @ matrix.astype(rows.dtype)
-    return np.vecdot(product, product).astype(float)
+    product = rows @ matrix.astype(rows.dtype, copy=False)
+    return np.vecdot(product, product).astype(float, copy=False)
 
 
 @kernel
-def _invert_triangle(transposed: Array, inverse: Array) -> None:
-    """Fill the zero `inverse` with inv(F), given F'. Four rows at a time beat LAPACK's dtrtri threefold."""
+def _invert_triangle(transposed: Array, inverse: Array) -> float:
+    """Given F', fill the zero `inverse` with inv(F) and return ln|F|. Faster than LAPACK at these sizes."""
+    log_det = 0.0
     for i in range(len(inverse)):
         row, whole = inverse[i], i - i % 4
         for j in range(0, whole, 4):
@@ -218,6 +227,21 @@ def _invert_triangle(transposed: Array, inverse: Array) -> None:
         row[i] = 1.0
         for n in range(i + 1):
             row[n] /= transposed[i, i]
+        log_det += math.log(transposed[i, i])
+    return log_det
+
+
+@kernel
+def _roots(rows: Array, variances: Array) -> Array:
+    """The rows that have variance, each times its standard deviation."""
+    roots, count = np.empty(rows.shape), 0
+    for i in range(len(rows)):
+        if variances[i] > 0:
+            deviation = math.sqrt(variances[i])
+            for n in range(rows.shape[1]):
+                roots[count, n] = deviation * rows[i, n]
+            count += 1
+    return roots[:count]
 
 
 @kernel

@@ -91,7 +91,7 @@ def non_negative(matrix: Array, linear: Array) -> Array:
     for i in range(k):
         free[i] = 1
     for pivot in range(k + MAX_PIVOTS):
-        count = 0
+        count = np.intp(0)  # with a literal, numba would compile `_solve` a second time
         for i in range(k):
             if free[i]:
                 column = 0
@@ -115,7 +115,7 @@ def non_negative(matrix: Array, linear: Array) -> Array:
 
 
 @kernel
-def _solve(matrix: Array, x: Array, k: int) -> None:
+def _solve(matrix: Array, x: Array, k: int | np.intp) -> None:
     """Solve the leading k equations in place, leaving the Cholesky factor in the lower triangle."""
     for j in range(k):
         rest = matrix[j, j] - _dot(matrix[j], matrix[j], j)
