@@ -3,6 +3,7 @@
 import itertools
 import time
 from collections import Counter
+from unittest.mock import patch
 
 from timing import unit
 
@@ -16,7 +17,9 @@ from dipolebench.reduction.model import model_of
 from dipolebench.scoring.accuracy import score
 from dipolebench.simulation.data_set import Simulator
 from dipolebench.simulation.locations import choose_locations
+from dipolebench.solvers.gaussian import Dense
 
+UNIT_FLOPS = 2 * 99 * 99 * 8196
 CONFIG = Config(seed=2012)
 
 
@@ -39,17 +42,55 @@ def grid(simulator, locations):
     return {stage: total / len(places) for stage, total in seconds.items()}
 
 
+def floor(simulator):
+    """Units that the products and factorisations of a data set would take at the unit's own speed."""
+    u, n = simulator.model.lead_field.shape
+    flops = Counter()
+
+    def counting(name, count):
+        original = getattr(Dense, name)
+
+        def wrapper(self, *arguments):
+            result = original(self, *arguments)
+            flops[name] += count(self, *arguments)
+            return result
+
+        return patch.object(Dense, name, wrapper)
+
+    def likelihood(dense, *_):
+        m = len(dense.root)
+        if dense.level is None:
+            return 5 / 3 * u**3 + len(dense.mixture.rows) * u**2
+        return 2 / 3 * m**3 + 2 * m**2 * u + m * u**2
+
+    def derivatives(dense):
+        k, m = len(dense.mixture.components), len(dense.mixture.rows)
+        return 2 * (k - 1) * u**3 + 4 * m * u**2 + m**2 * u
+
+    with (
+        counting("__init__", likelihood),
+        counting("derivatives", derivatives),
+        counting("energies", lambda _, rows: 2 * rows.size * u),
+        counting("traces", lambda dense, rows: 2 * rows.size * len(dense.root)),
+    ):
+        grid(simulator, [0])
+    # EBB's whitening and projected prior, two back-projections on 16 modes, one eigendecomposition.
+    fixed = 2 * u**2 * n + 2 * 2 * u * n * 16 + 9 * u**3
+    return (flops.total() / 35 + fixed) / UNIT_FLOPS
+
+
 def main():
     head = build_head(HeadSettings(meg="ctf275"))
     centres = spread_centres(head.mesh)
     locations = choose_locations(head, centres, 50, CONFIG.seed)
     simulator = Simulator.from_settings(head, model_of(head), centres, locations, CONFIG.model_dump())
-    grid(simulator, [0])  # builds the patches, and compiles or loads the kernels
+    least = floor(simulator)  # also builds the patches, and compiles or loads the kernels
     before, seconds, after = unit(), grid(simulator, range(1, 5)), unit()
     one = (before + after) / 2
     print(f"one unit: {1000 * one:.2f} ms; {len(simulator.model.lead_field)} spatial modes")
     for stage, value in (seconds | {"all (target 17)": sum(seconds.values())}).items():
         print(f"{stage:22}{value / one:6.1f} units")
+    print(f"{'floating-point floor':22}{least:6.1f} units")
 
 
 if __name__ == "__main__":
