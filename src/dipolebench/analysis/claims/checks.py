@@ -16,7 +16,7 @@ from dipolebench.analysis.statistics.selection import Frequency, model_frequency
 from dipolebench.analysis.statistics.student import ALPHA, Mean, bonferroni, critical_t, resampled_t_test
 from dipolebench.arrays import Array
 
-# Two standard errors of a typical mean score over 50 locations, and half the step of the paper's "70%".
+# The median standard error of a condition's mean is 0.035 (SAI) or 0.026 (TAI), and this is under two.
 TOLERANCE = 0.05
 # The accuracy that the paper's results call good.
 GOOD = 0.70
