@@ -83,13 +83,13 @@ def significant(label: str, differences: Array, n_tests: int = PAPER_TESTS) -> C
 def no_gain(label: str, differences: Array, n_tests: int = PAPER_TESTS) -> Check:
     """Not significantly positive."""
     test = _test(differences)
-    return Check(_describe(label, test, n_tests), test.t <= _undetected(test, n_tests))
+    return _undetected(label, test, test.t, n_tests)
 
 
 def no_difference(label: str, differences: Array) -> Check:
     """Not significant either way."""
     test = _test(differences)
-    return Check(_describe(label, test, PAPER_TESTS), np.abs(test.t) <= _undetected(test, PAPER_TESTS))
+    return _undetected(label, test, np.abs(test.t), PAPER_TESTS)
 
 
 def similar(label: str, differences: Array) -> Check:
@@ -120,10 +120,16 @@ def _within(values: Array, low: float, high: float) -> Array:
     return (low - TOLERANCE <= values) & (values <= high + TOLERANCE)
 
 
-def _undetected(test: Mean, n_tests: int) -> Array:
-    """The largest t that is not significant, nor would be with its mean and spread at the paper's size."""
+def _undetected(label: str, test: Mean, t: Array, n_tests: int) -> Check:
+    """Not significant, nor would it be with the same mean and spread at the paper's size."""
     n = np.maximum(test.n, PAPER_LOCATIONS)
-    return critical_t(n, ALPHA / n_tests) * np.sqrt(test.n / n)
+    holds, text = (
+        t * np.sqrt(n / test.n.clip(1)) <= critical_t(n, ALPHA / n_tests),
+        _describe(label, test, n_tests),
+    )
+    if not holds[0] and n[0] > test.n[0]:
+        text += f", significant at {PAPER_LOCATIONS} locations"
+    return Check(text, holds)
 
 
 def _test(values: Array) -> Mean:
