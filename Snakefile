@@ -3,15 +3,20 @@ from snakemake.utils import min_version
 min_version("9.27")
 
 
-include: "workflow/rules/setup.smk"
+include: "workflow/rules/common.smk"
+include: "workflow/rules/simulation.smk"
+include: "workflow/rules/study.smk"
+include: "workflow/rules/uncertainty.smk"
+include: "workflow/rules/robustness.smk"
+include: "workflow/rules/report.smk"
 
 
-# Every target but robustness.
 rule all:
-    default_target: True
+    """Every target but robustness."""
     input:
-        SCHEDULE.files(*DEFAULT_TARGETS),
+        rules.study.input,
+        rules.uncertainty.input,
 
 
-include: "workflow/rules/targets.smk"
-include: "workflow/rules/steps.smk"
+# From here on, a file that was made from other settings or code than today's is made again.
+KEYS = attach(workflow, OUT, WORK, python)

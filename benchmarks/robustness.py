@@ -11,7 +11,7 @@ from timing import unit
 
 from dipolebench.analysis.statistics.student import t_test
 from dipolebench.methods.interface.entry import Entry
-from dipolebench.pipeline.plan.robustness_methods import CORE_SCENARIOS, POINTS
+from dipolebench.pipeline.robustness_methods import CORE_SCENARIOS, POINTS
 
 ENTRIES = [
     Entry("sbl", "sbl", {}, "pooled"),

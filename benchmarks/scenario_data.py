@@ -12,7 +12,7 @@ from dipolebench.reduction.model import model_of
 from dipolebench.scoring.accuracy import SEARCH_SIZES_MM, score
 from dipolebench.simulation.data_set import Simulator
 from dipolebench.simulation.locations import choose_locations
-from dipolebench.simulation.realistic import RealisticSimulator, draw_cases
+from dipolebench.simulation.realistic import RealisticSimulator, draw_locations
 from dipolebench.simulation.scenarios import LOCATION_POOL, Scenario
 
 CONFIG = Config()
@@ -32,7 +32,7 @@ def study(seed):
 @cache
 def data_sets(scenario, seed, locations):
     """(truth, problem) for `locations` in each of the 35 conditions."""
-    cases = draw_cases(study(seed), CONFIG.configurations, CONFIG.snr_db, locations)
+    cases = draw_locations(study(seed), CONFIG.configurations, CONFIG.snr_db, locations)
     return list(RealisticSimulator(study(seed), CONFIG.head.settings(), Scenario(scenario)).data_sets(cases))
 
 

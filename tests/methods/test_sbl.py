@@ -15,7 +15,7 @@ from dipolebench.reduction.reduce import reduce_average
 from dipolebench.reduction.temporal import Timing
 from dipolebench.scoring.accuracy import score
 from dipolebench.simulation.configurations import CONFIGURATIONS
-from dipolebench.simulation.realistic import RealisticSimulator, draw_cases
+from dipolebench.simulation.realistic import RealisticSimulator, draw_locations
 from dipolebench.simulation.scenarios import Scenario
 from dipolebench.simulation.toy import toy_problem
 from dipolebench.solvers.neighbourhoods import log_evidence
@@ -117,7 +117,7 @@ def test_it_finds_the_sources_and_their_number(paper_simulator, scenario, most_m
     simulator = RealisticSimulator(paper_simulator, HeadSettings(meg="ctf275"), Scenario(scenario))
     rows = []
     for truth, problem in simulator.data_sets(
-        draw_cases(paper_simulator, list(CONFIGURATIONS), [-20, 10], 5)
+        draw_locations(paper_simulator, list(CONFIGURATIONS), [-20, 10], 5)
     ):
         estimate = sbl(problem)
         scores = score(estimate, problem, truth.positions_mm)

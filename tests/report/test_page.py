@@ -11,21 +11,16 @@ from playwright.sync_api import sync_playwright
 
 from dipolebench.analysis.claims.claim import Claim
 from dipolebench.analysis.cube.format import write_cube
-from dipolebench.pipeline.jobs import (
-    compare_methods,
-    describe_study,
-    judge_claims,
-    unpack_scores,
-    write_claims,
-    write_report,
-)
 from dipolebench.pipeline.jobs.job import Job
-from dipolebench.pipeline.jobs.stored_section import save_section
-from dipolebench.pipeline.plan.report import TABLES
+from dipolebench.pipeline.jobs.page import write_claims, write_report
+from dipolebench.pipeline.jobs.sections import describe_study
+from dipolebench.pipeline.jobs.stored_text import save_json
+from dipolebench.pipeline.jobs.tables import compare_methods, judge_study
 from dipolebench.report.figures.style import new_figure, save_figure
 from dipolebench.report.section import Section, paragraph
 from dipolebench.report.study import CAPTIONS
 
+TABLES = ("t_tests", "model_selection", "means", "example_sai")
 MARKUP = '<img src="x" onerror="document.title=1"> & {{ 1 + 1 }}'
 QUIET = (
     "--disable-gpu",
@@ -42,7 +37,7 @@ def results(tmp_path_factory):
 
     def run(job, outputs, settings=None, **inputs):
         paths = {role: [folder / name for name in names] for role, names in inputs.items()}
-        job.run(Job("0", settings or {}, paths, [folder / name for name in outputs]))
+        job(Job(paths, {folder / name: "0" for name in outputs}, settings or {}))
 
     cube = made_up_cube(["mnm", "ebb", "rap_music"], told=["rap_music"])
     for score in ("sai", "recall"):
@@ -51,16 +46,16 @@ def results(tmp_path_factory):
     pngs = [f"{name}.png" for name in CAPTIONS]
     save_figure(new_figure(1, layout=None), [folder / name for name in pngs])
     extra = Claim(MARKUP, "1", "2", "partly", "elsewhere", "extra", 0.9895)
-    save_section(folder / "other.0.npz", Section("Another target", [], [paragraph(MARKUP)], {}), [extra])
+    run(lambda job: save_json(job, Section("Another target", [], [paragraph(MARKUP)], {})), ["other.0.npz"])
+    run(lambda job: save_json(job, [extra]), ["extra.npz"])
 
     example, scores, claims = (
         {"configuration": "single", "snr_db": [0.0]},
-        ["scores.0.npz"],
-        ["claims.0.npz", "other.0.npz"],
+        ["scores.nc"],
+        ["claims.0.npz", "extra.npz"],
     )
-    run(unpack_scores, scores, cube=["scores.nc"])
     run(compare_methods, [f"{name}.csv" for name in TABLES], example, scores=scores)
-    run(judge_claims, claims[:1], scores=scores)
+    run(judge_study, claims[:1], scores=scores)
     run(
         describe_study,
         ["study.0.npz"],

@@ -11,7 +11,7 @@ from dipolebench.head.settings import HeadSettings
 from dipolebench.simulation import dynamics
 from dipolebench.simulation.data_set import noise_sd
 from dipolebench.simulation.fine_cortex import FineCortex
-from dipolebench.simulation.realistic import RealisticSimulator, draw_cases
+from dipolebench.simulation.realistic import RealisticSimulator, draw_locations
 from dipolebench.simulation.scenarios import Scenario, effects_of
 from dipolebench.simulation.true_head import TrueHead
 
@@ -52,8 +52,8 @@ def test_ideal_data_are_the_studys(paper_simulator):
 
 
 def test_a_conditions_locations_do_not_depend_on_the_rest_of_the_grid(paper_simulator):
-    few = draw_cases(paper_simulator, ["single"], [0], 2)
-    many = draw_cases(paper_simulator, ["three_low", "single"], [-10, 0], 3)
+    few = draw_locations(paper_simulator, ["single"], [0], 2)
+    many = draw_locations(paper_simulator, ["three_low", "single"], [-10, 0], 3)
     assert few == many[-3:-1]
     assert len({location for _, _, location in many}) > 3
 

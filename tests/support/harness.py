@@ -13,6 +13,7 @@ import yaml
 
 ROOT = Path(__file__).parents[2]
 CUBE = "results/scores.nc"
+CORES = int(os.environ.get("DIPOLEBENCH_TEST_CORES", 2))
 TINY = {
     "head": {"meg": "ctf151", "spacing": "oct4"},
     "configurations": ["single", "two_asym_low"],
@@ -63,8 +64,8 @@ class Study:
         return output
 
     def run(self, *words, succeeds=True):
-        """Make the cube, on two cores unless `words` say otherwise."""
-        return self.snakemake(CUBE, "--cores", 2, *words, succeeds=succeeds)
+        """Make the cube."""
+        return self.snakemake(CUBE, "--cores", CORES, *words, succeeds=succeeds)
 
     def scheduled(self, *words, target=CUBE):
         """How many jobs of each rule a run would start."""
@@ -74,6 +75,11 @@ class Study:
     @property
     def cube(self):
         return xr.load_dataset(self.folder / CUBE)
+
+    def snapshot(self):
+        """The time and size of every file of the results."""
+        files = [path for path in self.folder.glob("results/**/*") if path.is_file()]
+        return {path: (path.stat().st_mtime_ns, path.stat().st_size) for path in files}
 
     def file(self, pattern):
         (path,) = self.folder.glob(pattern)

@@ -2,8 +2,10 @@
 
 import os
 import re
+import shutil
 import sys
 from argparse import Namespace
+from importlib.util import find_spec
 from pathlib import Path
 
 from dipolebench.digests import PACKAGE
@@ -37,12 +39,23 @@ def snakemake_arguments(words: list[str]) -> tuple[Path, list[str]]:
         shipped = root / "workflow" / "profiles" / Path(words[i]).name
         if words[i - 1] == "--profile" and not Path(words[i]).exists() and shipped.is_dir():
             words[i] = str(shipped)
+            if shipped.name in ("slurm", "cluster-generic") and not _has_plugin(shipped.name):
+                raise InputError(f"the {shipped.name} profile needs: pip install 'dipolebench[cluster]'")
     cores = [] if any(map(RESOURCE_OPTIONS.fullmatch, words)) else ["--cores", "all"]
     return folder, [*cores, "--snakefile", str(root / "Snakefile"), "--directory", str(folder), *words]
 
 
+def _has_plugin(executor: str) -> bool:
+    return find_spec(f"snakemake_executor_plugin_{executor.replace('-', '_')}") is not None
+
+
 def run(arguments: Namespace) -> None:
     folder, words = snakemake_arguments(arguments.words)
+    if _has_plugin("slurm") and not shutil.which("which"):
+        raise InputError(
+            "Snakemake's SLURM plugin calls `which` even in a local run, and PATH has none; install `which`, "
+            "or: pip uninstall snakemake-executor-plugin-slurm"
+        )
     environment = dict(os.environ)
     cache = Path(environment.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     if not os.access(cache if cache.exists() else cache.parent, os.W_OK):

@@ -15,10 +15,11 @@ from dipolebench.head.patches import spread_centres
 from dipolebench.methods.interface.entry import Entry
 from dipolebench.pipeline.config.load import load_config
 from dipolebench.pipeline.config.model import Config
-from dipolebench.pipeline.plan.study import StudyPlan, method_settings
+from dipolebench.pipeline.grids import study_grid
+from dipolebench.pipeline.jobs.stored_data import data_arrays, data_sets
 from dipolebench.reduction.model import model_of
 from dipolebench.reduction.problem import Problem
-from dipolebench.scoring.accuracy import score
+from dipolebench.scoring.scores import score_all
 from dipolebench.simulation.data_set import Simulator
 from dipolebench.simulation.locations import choose_locations
 from dipolebench.simulation.truth import Truth
@@ -38,15 +39,15 @@ class DataSet:
         return self._estimate(method).in_time()
 
     def score(self, method: str) -> dict[str, Array]:
-        """`sai`, `tai`, `recall` and `free_energy`, as in the cube."""
+        """Every score, as in the cube."""
         with one_thread():
-            return score(self._estimate(method), self.problem, self.truth.positions_mm)
+            return score_all(self._estimate(method), self.problem, self.truth)
 
     def _estimate(self, method: str) -> Estimate:
-        entries = {entry.name: entry for entry in self.config.methods}
+        entries = study_grid(self.config).methods
         if method not in entries:
             raise InputError(unknown("method", method, entries))
-        entry = Entry(**method_settings(entries[method], self.config.trial_handling))
+        entry = Entry(**entries[method])
         with one_thread():
             return entry.invert(self.problem, len(self.truth.vertices), "this data set")
 
@@ -62,15 +63,15 @@ def rebuild(results: str | Path, *, configuration: str, snr_db: float, location:
         if value not in cube[name].values.tolist():
             raise InputError(f"{path} has no {name} {value!r}; it has {cube[name].values.tolist()}")
     config = load_config(json.loads(cube.attrs["settings"]))
-    plan = StudyPlan(config)
-    if plan.scores.key != cube.attrs["key"]:
+    if study_grid(config).key != cube.attrs["key"]:
         raise InputError(
             f"the code, a package or an input file has changed since {path} was made, so the data set might "
             f"differ; run the study again, or install these versions: {cube.attrs['versions']}"
         )
     with one_thread():
         simulator = _simulator(cube.attrs["key"], cube.attrs["settings"])
-        return DataSet(simulator.head, *simulator.data_set(configuration, snr_db, int(location)), config)
+        stored = dict(data_arrays([simulator.data_set(configuration, snr_db, int(location))]))
+        return DataSet(simulator.head, *next(data_sets(stored, simulator.model)), config)
 
 
 @lru_cache(maxsize=1)

@@ -9,6 +9,12 @@ from dipolebench.simulation.truth import Truth
 
 # Bin i holds the frequencies above edge i and up to edge i + 1.
 BIN_EDGES = np.array([0, 0.1, 0.3, 0.5, 0.7, 0.9, 1])
+TALLIES = {
+    "support_count": "vertices with a support frequency in the bin",
+    "support_frequency_sum": "sum of their support frequencies",
+    "support_exact": "how many of them are a source's vertex",
+    "support_near": "how many of them lie within the search size of a source",
+}
 
 
 def tally(frequencies: Array, mesh: Mesh, truth: Truth) -> dict[str, Array]:

@@ -27,21 +27,20 @@ if TYPE_CHECKING:
 # Each direction of the coregistration error needs a forward solution of its own.
 DIRECTIONS = 8
 
-# Configuration, SNR in dB and location of the study.
-Case = tuple[str, float, int]
+# Configuration, SNR in dB and location.
+Coordinates = tuple[str, float, int]
 
 
-def draw_cases(
+def draw_locations(
     study: Simulator, configurations: Sequence[str], snrs_db: Sequence[float], count: int
-) -> list[Case]:
+) -> list[Coordinates]:
     """`count` of the simulator's locations for each condition, drawn anew so that few repeat."""
+    pool = len(study.locations)
     return [
         (configuration, snr_db, int(location))
         for configuration in configurations
         for snr_db in snrs_db
-        for location in stream(study.seed, "cases", configuration, snr_db).permutation(len(study.locations))[
-            :count
-        ]
+        for location in stream(study.seed, "cases", configuration, snr_db).permutation(pool)[:count]
     ]
 
 
@@ -53,28 +52,30 @@ class RealisticSimulator:
     head_settings: HeadSettings
     scenario: Scenario
 
-    def data_sets(self, cases: Sequence[Case]) -> Iterator[tuple[Truth, Problem]]:
-        truths = [self.study.truth(configuration, location) for configuration, _, location in cases]
+    def data_sets(self, wanted: Sequence[Coordinates]) -> Iterator[tuple[Truth, Problem]]:
+        truths = [self.study.truth(configuration, location) for configuration, _, location in wanted]
         if self.scenario.has(*ANATOMICAL):
-            placed = self._on_true_head(cases, truths)
+            placed = self._on_true_head(wanted, truths)
         else:
             placed = [(truth, self.study.head.lead_field[:, truth.vertices]) for truth in truths]
-        for case, (truth, fields) in zip(cases, placed, strict=True):
-            yield self._observe(case, truth, fields)
+        for at, (truth, fields) in zip(wanted, placed, strict=True):
+            yield self._observe(at, truth, fields)
 
-    def _stream(self, effect: str, case: Case) -> np.random.Generator:
-        return stream(self.study.seed, effect, *case)
+    def _stream(self, effect: str, at: Coordinates) -> np.random.Generator:
+        return stream(self.study.seed, effect, *at)
 
-    def _on_true_head(self, cases: Sequence[Case], truths: Sequence[Truth]) -> list[tuple[Truth, Array]]:
+    def _on_true_head(
+        self, wanted: Sequence[Coordinates], truths: Sequence[Truth]
+    ) -> list[tuple[Truth, Array]]:
         """Each truth where it really lies, with the fields (channels, sources) of its sources."""
         scenario, grid, true_head = self.scenario, self.study.head.mesh, self._true_head
         cortex = FineCortex(true_head.mesh, true_head.is_left, grid, self.study.centres)
         moved, spreads = [], []
-        for case, truth in zip(cases, truths, strict=True):
+        for at, truth in zip(wanted, truths, strict=True):
             centres = cortex.of_grid[truth.vertices]
             if scenario.has("off_grid"):
-                symmetric = CONFIGURATIONS[case[0]].symmetric
-                centres = cortex.scatter(truth.vertices, self._stream("off_grid", case), symmetric=symmetric)
+                symmetric = CONFIGURATIONS[at[0]].symmetric
+                centres = cortex.scatter(truth.vertices, self._stream("off_grid", at), symmetric=symmetric)
                 positions = cortex.mesh.positions_mm[centres]
                 truth = Truth(grid.distances_mm(positions).argmin(axis=1), positions, truth.courses)
             moved.append(truth)
@@ -87,11 +88,11 @@ class RealisticSimulator:
                 ]
             )
 
-        shifts, chosen = np.zeros((1, 3)), np.zeros(len(cases), int)
+        shifts, chosen = np.zeros((1, 3)), np.zeros(len(wanted), int)
         if scenario.has("coregistration"):
             shifts = stream(self.study.seed, "directions").standard_normal((DIRECTIONS, 3))
             shifts *= scenario.coregistration_mm / np.linalg.norm(shifts, axis=1, keepdims=True)
-            chosen = np.array([self._stream("coregistration", case).integers(DIRECTIONS) for case in cases])
+            chosen = np.array([self._stream("coregistration", at).integers(DIRECTIONS) for at in wanted])
         fields: dict[int, Array] = {}
         for direction in np.unique(chosen):
             members = np.flatnonzero(chosen == direction).tolist()
@@ -102,22 +103,22 @@ class RealisticSimulator:
                 fields[i] = np.column_stack(columns)
         return [(truth, fields[i]) for i, truth in enumerate(moved)]
 
-    def _observe(self, case: Case, truth: Truth, fields: Array) -> tuple[Truth, Problem]:
-        study, scenario, (configuration, snr_db, _) = self.study, self.scenario, case
+    def _observe(self, at: Coordinates, truth: Truth, fields: Array) -> tuple[Truth, Problem]:
+        study, scenario, (configuration, snr_db, _) = self.study, self.scenario, at
         courses, samples_per_ms = truth.courses, study.timing.sfreq / 1000
         if scenario.has("unequal"):
-            courses = dynamics.unequal(courses, scenario.amplitude_ratio, self._stream("unequal", case))
+            courses = dynamics.unequal(courses, scenario.amplitude_ratio, self._stream("unequal", at))
         if scenario.has("bursts"):
             width, together = scenario.burst_sd_ms * samples_per_ms, CONFIGURATIONS[configuration].correlated
-            courses = dynamics.bursts(courses, width, self._stream("bursts", case), together=together)
-        signal, rng = fields @ courses, self._stream("noise", case)
+            courses = dynamics.bursts(courses, width, self._stream("bursts", at), together=together)
+        signal, rng = fields @ courses, self._stream("noise", at)
         if not scenario.has("jitter", "brain_noise"):
             return replace(truth, courses=courses), study.observe(signal, snr_db, rng)
 
         each = courses[None]
         if scenario.has("jitter"):
             width = scenario.jitter_ms * samples_per_ms
-            each = dynamics.jittered(courses, study.n_trials, width, self._stream("jitter", case))
+            each = dynamics.jittered(courses, study.n_trials, width, self._stream("jitter", at))
         noise = self._noise(noise_sd(signal, study.head.channel_types, snr_db), rng)
         trials = study.model.projector @ fields @ each + noise
         return replace(truth, courses=each.mean(axis=0)), reduce_trials(study.model, trials, study.timing)

@@ -3,4 +3,5 @@
 cores: all
 resources:
   mem_mb: 4000
+  compilers: 1
 quiet: [rules, host]

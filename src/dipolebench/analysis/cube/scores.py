@@ -1,37 +1,25 @@
-"""Assemble the scores of many (method, condition) jobs into one labelled cube."""
+"""Assemble the scores of many cells, each of one method in one condition, into one labelled cube."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import xarray as xr
 
 from dipolebench.arrays import Array
 from dipolebench.scoring.accuracy import SEARCH_SIZES_MM
+from dipolebench.scoring.calibration import BIN_EDGES, TALLIES
+from dipolebench.scoring.scores import SCORES
 from dipolebench.simulation.configurations import MAX_SOURCES
-
-# Name: long name and units.
-STUDY_SCORES = {
-    "sai": ("spatial accuracy index", "1"),
-    "tai": ("temporal accuracy index", "1"),
-    "recall": ("share of sources found among the largest peaks", "1"),
-    "free_energy": ("free energy of the final ReML", "nat"),
-}
-
-
-class Block(Protocol):
-    """The scores of one job, with a JSON `label` that gives its place in the grid."""
-
-    def __getitem__(self, name: str) -> Array: ...
+from dipolebench.store import Stored
 
 
 def assemble(
-    blocks: Iterable[Block],
+    cells: Iterable[Stored],
     grid: Mapping[str, Sequence[Any]],
     n_locations: int,
-    scores: Mapping[str, tuple[str, str]] = STUDY_SCORES,
-    same_sources: Sequence[str] = ("method", "snr_db"),
+    same_sources: Sequence[str],
 ) -> xr.Dataset:
     """`grid` gives the leading dimensions in order; it has `method`, `configuration` and `snr_db`.
 
@@ -43,22 +31,23 @@ def assemble(
     vertices = np.full((*place_shape, n_locations, MAX_SOURCES), -1)
     positions = np.full((*vertices.shape, 3), np.nan)
     told = np.zeros(len(grid["method"]), bool)
-    for block in blocks:
-        index = {name: grid[name].index(value) for name, value in json.loads(str(block["label"])).items()}
-        for name in scores:
-            array = block[name]
+    for cell in cells:
+        label = json.loads(str(cell["label"]))
+        index = {name: grid[name].index(label[name]) for name in grid}
+        for name in filter(cell.__contains__, SCORES):
+            array = cell[name]
             if name not in values:
                 values[name] = np.full((*shape, *array.shape), np.nan)
             values[name][tuple(index[name] for name in grid)] = array
-        place, sources = tuple(index[name] for name in places), block["source_vertex"]
+        place, sources = tuple(index[name] for name in places), cell["source_vertex"]
         vertices[place][:, : sources.shape[1]] = sources
-        positions[place][:, : sources.shape[1]] = block["source_position_mm"]
-        told[index["method"]] = block["told_n_sources"]
+        positions[place][:, : sources.shape[1]] = cell["source_position_mm"]
+        told[index["method"]] = cell["told_n_sources"]
 
     dims = [*grid, "location", "search_size_mm"]
     variables: dict[str, Any] = {
-        name: (dims[: values[name].ndim], values[name], {"long_name": title, "units": units})
-        for name, (title, units) in scores.items()
+        name: (dims[: array.ndim], array, {"long_name": SCORES[name].long_name, "units": SCORES[name].units})
+        for name, array in values.items()
     }
     source_dims = [*places, "location", "source"]
     variables["source_vertex"] = (
@@ -81,3 +70,20 @@ def assemble(
         "told_n_sources": ("method", told, {"long_name": "the method was told the number of sources"}),
     }
     return xr.Dataset(variables, coordinates)
+
+
+def add_tallies(cube: xr.Dataset, cells: Iterable[Stored]) -> None:
+    """Sum the calibration of each scenario's cells. A scenario without any has NaN."""
+    sums: dict[str, dict[str, Any]] = {}
+    for cell in cells:
+        for name in TALLIES:
+            by_scenario, scenario = sums.setdefault(name, {}), str(cell["scenario"])
+            by_scenario[scenario] = by_scenario.get(scenario, 0) + cell[name]
+    for name, by_scenario in sums.items():
+        missing = np.nan * next(iter(by_scenario.values()))
+        values = np.array([by_scenario.get(scenario, missing) for scenario in cube["scenario"].values])
+        dims = ("scenario", "frequency_bin", "search_size_mm")[: values.ndim]
+        cube[name] = dims, values, {"long_name": TALLIES[name], "units": "1"}
+    if sums:
+        about = {"long_name": "upper edge of the bin of support frequencies", "units": "1"}
+        cube.coords["frequency_bin"] = "frequency_bin", BIN_EDGES[1:], about

@@ -25,7 +25,11 @@ def check_method(method: str | Method, **options: Any) -> None:
     """
 
     def currents(problem: Problem) -> Array:
-        return call_method(method, problem, options, "pooled").in_time().currents
+        try:
+            return call_method(method, problem, options, "pooled").in_time().currents
+        except ValueError as error:
+            _require("read-only" not in str(error), f"it changed the problem's arrays ({error})")
+            raise
 
     problem = toy_problem(SOURCE)
     before = [array.copy() for array in _arrays(problem)]

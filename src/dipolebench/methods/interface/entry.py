@@ -48,4 +48,5 @@ def cause(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if "site-packages" not in frame.filename and frame.filename[0] != "<"]
     last = (own or frames)[-1]
-    return f"{type(error).__name__}: {error} ({last.filename}, line {last.lineno})"
+    remedy = "; copy the problem's arrays before changing them" * ("read-only" in str(error))
+    return f"{type(error).__name__}: {error} ({last.filename}, line {last.lineno}){remedy}"

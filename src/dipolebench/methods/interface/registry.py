@@ -3,8 +3,9 @@
 import ast
 import importlib
 import importlib.util
+import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -58,6 +59,19 @@ def options_of(reference: str) -> list[str] | None:
         ):
             return [arg.arg for arg in node.args.posonlyargs + node.args.args + node.args.kwonlyargs][1:]
     return None
+
+
+def files_of(reference: str, options: Any) -> list[Path]:
+    """The file that holds the method, and the files that its options name."""
+    return [source_of(reference), *_named_files(options)]
+
+
+def _named_files(value: Any) -> Iterator[Path]:
+    if isinstance(value, str) and os.path.isfile(path := os.path.expanduser(value)):
+        yield Path(path).resolve()
+    elif isinstance(value, dict | list):
+        for item in value if isinstance(value, list) else map(value.get, sorted(value)):
+            yield from _named_files(item)
 
 
 def load(reference: str) -> Callable[..., Any]:

@@ -4,7 +4,8 @@ import inspect
 import math
 import numbers
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -46,7 +47,8 @@ def run_method(
         raise InputError(unknown("trial_handling", trial_handling, TRIAL_HANDLINGS))
     if trial_handling == "averaged" and problem.n_pooled > 1:
         problem = problem.averaged()
-    estimate = method(problem, **options)
+    is_built_in = getattr(method, "__module__", "").startswith("dipolebench.methods.")
+    estimate = method(problem if is_built_in else read_only(problem), **options)
     if not isinstance(estimate, Estimate):
         raise InputError(f"the method returned {type(estimate).__name__}, not a dipolebench.Estimate")
     n_vertices, n_samples = problem.lead_field.shape[1], problem.mean.shape[1]
@@ -70,3 +72,31 @@ def run_method(
     if not isinstance(free_energy, numbers.Real) or math.isinf(free_energy):
         raise InputError(f"the estimate's free energy is {free_energy!r}, not a finite number")
     return replace(estimate, currents=currents.astype(float, copy=False), free_energy=float(free_energy))
+
+
+def read_only(problem: Problem) -> Problem:
+    """The same problem for a user's method, which then cannot spoil its score or a later data set."""
+    model = problem.model
+    return _frozen(
+        problem, model=model.once("read-only", lambda: _frozen(model, mesh=_frozen(model.mesh), memo={}))
+    )
+
+
+def _frozen(original: Any, **parts: Any) -> Any:
+    """A copy of a dataclass with views that cannot be written to, of its fields and cached properties."""
+    values = {field.name: getattr(original, field.name) for field in fields(original)}
+    return _freezing(original.__class__)(**{name: _view(value) for name, value in (values | parts).items()})
+
+
+@cache
+def _freezing(kind: type) -> type:
+    cached = {name: each.func for name, each in vars(kind).items() if isinstance(each, cached_property)}
+    views = {name: cached_property(lambda self, f=f: _view(f(self))) for name, f in cached.items()}  # type: ignore[misc]
+    return type(kind.__name__, (kind,), views)
+
+
+def _view(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        value = value.view()
+        value.flags.writeable = False
+    return value

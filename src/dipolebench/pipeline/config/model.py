@@ -1,5 +1,7 @@
 """Every setting, with its default, its limits and the text that `config.yaml` and the docs show."""
 
+import re
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -17,6 +19,10 @@ from dipolebench.simulation.configurations import CONFIGURATIONS
 def _folder(path: str) -> str:
     if set(path) & set("{}\n\0"):
         raise ValueError(f"{path!r} has a brace or a line break, which Snakemake cannot use in a path")
+    if re.search(r"<\w+>", path):
+        raise ValueError(f"{path!r} has a word in angle brackets, which Snakemake takes for a path variable")
+    if file := next((p for p in Path(path, "x").expanduser().parents if p.exists() and not p.is_dir()), None):
+        raise ValueError(f"{str(file)!r} is a file, not a folder")
     return path
 
 

@@ -1,6 +1,7 @@
 """The `uncertainty` section."""
 
 from collections import Counter
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import AfterValidator, Field, model_validator
@@ -34,6 +35,11 @@ class Recording(Section):
     )
     depth: Number = Field(1, ge=0, le=1, description="The exponent of the depth weighting.")
     strength: Number = Field(1, gt=0, description="The penalty, as a multiple of what noise can reach.")
+
+    @property
+    def files(self) -> list[Path]:
+        names = self.evoked, self.noise_cov, self.forward, self.bem, self.trans
+        return [Path(name).expanduser() for name in names if name]
 
     @model_validator(mode="after")
     def _consistent(self) -> "Recording":

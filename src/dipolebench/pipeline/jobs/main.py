@@ -1,13 +1,17 @@
-"""Run the job that is described on standard input."""
+"""Run the job that is described on standard input. The arguments are its `module.function` and its log."""
 
+import faulthandler
 import importlib
 import json
 import os
 import sys
+import traceback
 from pathlib import Path
+from typing import Any
 
 from dipolebench.errors import InputError
-from dipolebench.pipeline.jobs.job import Job
+from dipolebench.pipeline.receipts import Receipts
+from dipolebench.pipeline.watch import Guard
 
 # Every job has one core. More threads would also change the order of sums, and so the last digits.
 THREAD_VARIABLES = (
@@ -17,17 +21,38 @@ THREAD_VARIABLES = (
 
 
 def main() -> int:
-    order = json.load(sys.stdin)
+    faulthandler.enable()
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"), MPLBACKEND="agg")
-    inputs = {role: [Path(path) for path in paths] for role, paths in order["inputs"].items()}
-    job = Job(order["key"], order["settings"], inputs, [Path(path) for path in order["outputs"]])
     try:
-        importlib.import_module(f"dipolebench.pipeline.jobs.{order['rule']}").run(job)
-        if "stamp" in inputs:
-            from dipolebench.pipeline.receipts import write_receipt
-
-            write_receipt(job.input("stamp").with_suffix(".json"), job.key, job.outputs)
+        _run(sys.argv[1], json.load(sys.stdin))
     except (InputError, OSError) as error:
+        with open(sys.argv[2], "a", encoding="utf-8") as log:
+            traceback.print_exception(error, file=log)
         print(f"error: {error}", file=sys.stderr)
         return 1
     return 0
+
+
+def _run(name: str, told: dict[str, Any]) -> None:
+    receipts, outputs = (
+        Receipts(Path(told["output_folder"])),
+        {Path(p): k for p, k in told["outputs"].items()},
+    )
+    current = frozenset(path for path, key in outputs.items() if receipts.key_of(path) == key)
+    if len(current) == len(outputs):
+        return
+    guard = Guard(**told["watched"])
+    for path, key in told["expected"].items():
+        if receipts.key_of(Path(path)) != key:
+            raise InputError(f"{path} is damaged, or was made from other settings or code; run again")
+
+    from dipolebench.pipeline.jobs.job import Job  # imports NumPy, which reads the variables
+
+    inputs = {name: list(map(Path, paths)) for name, paths in told["inputs"].items()}
+    job = Job(inputs, outputs, told["params"], told["wildcards"], current, guard.check)
+    module, function = name.split(".")
+    getattr(importlib.import_module(f"dipolebench.pipeline.jobs.{module}"), function)(job)
+    guard.check()
+    for path in job.pending:
+        if path.suffix != ".npz":
+            receipts.write(path, outputs[path])

@@ -1,40 +1,63 @@
-"""A condition's data sets in an intermediate file."""
+"""A condition's data sets in an intermediate file, in a folder `CONFIGURATION/SNRdB`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from dipolebench.arrays import Array
 from dipolebench.reduction.model import Model
 from dipolebench.reduction.problem import Problem
 from dipolebench.reduction.temporal import Timing
 from dipolebench.simulation.truth import Truth
 from dipolebench.store import Stored
 
-PROBLEM_ARRAYS = ("mean", "noise_cov", "temporal_modes", "covariance")
 TRUTH_ARRAYS = ("vertices", "positions_mm", "courses")
 
 
+def configuration_of(path: Path) -> str:
+    return path.parent.parent.name
+
+
 def data_arrays(data_sets: Iterable[tuple[Truth, Problem]]) -> Iterator[tuple[str, Any]]:
-    """One data set at a time, so that memory does not grow with their number."""
+    """One data set at a time, so that memory does not grow with their number.
+
+    The mean has noise far above the rounding of float32. Covariances may be nearly singular, so they keep
+    every digit, but only one triangle.
+    """
     counts, truths = [], []
     for i, (truth, problem) in enumerate(data_sets):
-        yield from ((f"{i}/{name}", getattr(problem, name)) for name in PROBLEM_ARRAYS)
+        lower = _triangle(len(problem.mean))[0]
+        yield f"{i}/mean", problem.mean.astype(np.float32)
+        parts = problem.noise_cov.take(lower), problem.covariance.take(lower), problem.temporal_modes.ravel()
+        yield f"{i}/moments", np.concatenate(parts)
         counts.append((problem.n_trials, problem.n_samples))
         truths.append(truth)
-    yield from ((name, [getattr(truth, name) for truth in truths]) for name in TRUTH_ARRAYS)
-    yield "counts", counts
-    yield "timing", (problem.timing.sfreq, problem.timing.max_modes)
+    yield from ((name, np.array([getattr(truth, name) for truth in truths])) for name in TRUTH_ARRAYS)
+    yield "counts", np.array(counts)
+    yield "timing", np.array([problem.timing.sfreq, problem.timing.max_modes])
 
 
-def load_truths(path: Path, prefix: str = "") -> list[Truth]:
-    stored = Stored(path)
-    return [Truth(*arrays) for arrays in zip(*(stored[prefix + name] for name in TRUTH_ARRAYS), strict=True)]
+def data_sets(stored: Stored | Mapping[str, Array], model: Model) -> Iterator[tuple[Truth, Problem]]:
+    sfreq, max_modes = stored["timing"].tolist()
+    timing, (lower, square) = Timing(sfreq, max_modes=int(max_modes)), _triangle(len(model.lead_field))
+    truths = zip(*(stored[name] for name in TRUTH_ARRAYS), strict=True)
+    for i, (truth, (n_trials, n_samples)) in enumerate(zip(truths, stored["counts"].tolist(), strict=True)):
+        mean = stored[f"{i}/mean"].astype(float)
+        noise, data, modes = np.split(stored[f"{i}/moments"], [len(lower), 2 * len(lower)])
+        modes = modes.reshape(mean.shape[1], -1)
+        problem = Problem(
+            model, mean, n_trials, noise.take(square), modes, data.take(square), n_samples, timing
+        )
+        yield Truth(*truth), problem
 
 
-def load_problems(path: Path, model: Model, prefix: str = "") -> Iterator[Problem]:
-    stored = Stored(path)
-    sfreq, max_modes = stored[f"{prefix}timing"].tolist()
-    for i, (n_trials, n_samples) in enumerate(stored[f"{prefix}counts"].tolist()):
-        arrays = {name: stored[f"{prefix}{i}/{name}"] for name in PROBLEM_ARRAYS}
-        timing = Timing(sfreq, max_modes=int(max_modes))
-        yield Problem(model, n_trials=n_trials, n_samples=n_samples, timing=timing, **arrays)
+@cache
+def _triangle(size: int) -> tuple[Array, Array]:
+    """The flat indices of a square's lower triangle, and for each entry of the square its place there."""
+    rows, columns = np.tril_indices(size)
+    square = np.empty((size, size), int)
+    square[rows, columns] = square[columns, rows] = np.arange(len(rows))
+    return rows * size + columns, square

@@ -1,15 +1,16 @@
 """The paper's Figure 7: the curves whose means are the SAI of one data set."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.figure import Figure
 
 from dipolebench.report.figures.curves import graded_legend, method_panels
 from dipolebench.report.figures.style import plain, say_missing
 from dipolebench.scoring.accuracy import SEARCH_SIZES_MM
-from dipolebench.store import Stored
 
 
-def draw(examples: list[Stored]) -> Figure:
+def draw(examples: list[dict[str, Any]]) -> Figure:
     labels = [plain(str(example["label"])) for example in examples]
     figure, panels = method_panels(labels, "Peaks, largest first", "Positive predictive value")
     colours = graded_legend(figure, "Search size", [f"{size:.1f} mm" for size in SEARCH_SIZES_MM])

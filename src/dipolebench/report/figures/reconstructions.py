@@ -1,6 +1,7 @@
 """The paper's Figure 6: every method's image of the same sources, in little and in much noise."""
 
 import textwrap
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -9,14 +10,13 @@ from dipolebench.analysis.labels import TOLD_MARK, TOLD_NOTE, decibels
 from dipolebench.head.head import Head
 from dipolebench.report.figures.cortex import SIDE_VIEWS, Cortex, draw_cortex, mark_vertices
 from dipolebench.report.figures.style import new_figure, plain
-from dipolebench.store import Stored
 
 SHOWN = 0.1  # of the largest amplitude
 # In inches. The panels are placed by hand, as a layout engine takes seconds for so many.
 LEFT, TOP, BOTTOM, PANEL_WIDTH, PANEL_HEIGHT, BLOCK_GAP = 0.9, 0.35, 0.45, 1.55, 0.95, 0.1
 
 
-def draw(head: Head, examples: list[Stored]) -> Figure:
+def draw(head: Head, examples: list[dict[str, Any]]) -> Figure:
     cortex = Cortex.of(head, pixels=400)
     snrs, sources = examples[0]["snr_db"], examples[0]["source_vertex"]
     views = _views(cortex, sources)

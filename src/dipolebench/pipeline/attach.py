@@ -1,0 +1,83 @@
+"""Tie keys and the care of the output folder into a Snakemake workflow. Only this file reaches inside it."""
+
+import atexit
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from snakemake.exceptions import WorkflowError
+
+from dipolebench.errors import InputError
+from dipolebench.pipeline.keys import Keys
+from dipolebench.pipeline.output_folder import OutputFolder
+from dipolebench.pipeline.receipts import Receipts
+
+CALL = re.compile(r"\{params\.python:q\} (\w+\.\w+) ")
+
+
+class _Fallback(str):
+    """A default target that gives way to the next rule, as Snakemake takes a false one for none."""
+
+    def __bool__(self) -> bool:
+        return False
+
+
+@contextmanager
+def without_traceback() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise WorkflowError(str(error)) from None
+
+
+def job(function: str) -> str:
+    """The shell command that runs `module.function` of `dipolebench.pipeline.jobs`."""
+    return f"printf %s {{params.job:q}} | {{params.python:q}} {function} {{log:q}} 2>&1 | tee -a -- {{log:q}}"
+
+
+def attach(workflow: Any, output: Path, work: Path, python: Any) -> Keys:
+    """Call it after the last rule. `python` gives the words that start `launch.py`."""
+    rules, locate = sorted(workflow.modifier.rules, key=lambda rule: rule.name), workflow.modifier.modify_path
+    calls = {rule.name: call[1] for rule in rules if (call := CALL.search(rule.shellcmd or ""))}
+    keys = Keys(rules, calls, Receipts(Path(locate(str(output)))))
+    folder = OutputFolder(keys, Path(locate(str(work))))
+
+    is_waiting = True
+
+    def take_charge() -> None:
+        """Once the graph of jobs exists. `onstart:` would not do: it is ignored in a module."""
+        dag, onstart = workflow.dag, workflow._onstart
+        forced_files, forced_rules = set(dag.forcefiles), set(dag.forcerules)
+        dag.forcefiles.update(map(str, folder.outdated()))
+
+        def start(log: Any) -> None:
+            outputs = [(each.rule, path) for each in dag.needrun_jobs() for path in each.output]
+            forced = {Path(path) for rule, path in outputs if rule in forced_rules or path in forced_files}
+            with without_traceback():
+                folder.lock()
+            folder.prepare([Path(path) for rule, path in outputs if rule.name in calls], forced)
+            atexit.register(folder.tidy)
+            onstart(log)
+
+        workflow._onstart = start
+
+    def on_first_use(wildcards: Any) -> list[str]:
+        nonlocal is_waiting
+        if is_waiting and workflow.is_main_process:
+            is_waiting = False
+            take_charge()
+        return []
+
+    for rule in rules:
+        if rule.name in calls:
+            rule.set_input(on_first_use)
+            # Snakemake does not track a param that takes `output`, so another install path reruns nothing.
+            rule.set_params(
+                job=lambda wildcards, output: keys.job(Path(output[0])),
+                python=lambda wildcards, output: python(),
+            )
+    if not workflow.modifier.is_main_snakefile() and workflow.default_target in {rule.name for rule in rules}:
+        workflow.default_target = _Fallback(workflow.default_target)
+    return keys

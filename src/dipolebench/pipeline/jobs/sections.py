@@ -1,0 +1,29 @@
+"""Each target's section of the report."""
+
+from dipolebench.analysis.cube.format import read_cube
+from dipolebench.pipeline.jobs.job import Job
+from dipolebench.pipeline.jobs.stored_scores import load_scores
+from dipolebench.pipeline.jobs.stored_text import save_json
+from dipolebench.report import robustness, study
+from dipolebench.report.section import Section, made_from
+from dipolebench.report.uncertainty import uncertainty_section
+
+
+def describe_study(job: Job) -> None:
+    scores, params = load_scores(job.input("scores")), job.params
+    summary, body = (
+        study.summary(scores, params["changed"]),
+        study.body(scores, job.inputs["figures"], params["example"]),
+    )
+    save_json(job, Section("The study", summary, body, made_from(read_cube(job.input("scores")).attrs)))
+
+
+def describe_uncertainty(job: Job) -> None:
+    pictures = {path.stem: path for path in job.inputs["figures"]}
+    save_json(job, uncertainty_section(list(map(read_cube, job.inputs["modes"])), pictures, job.params))
+
+
+def describe_robustness(job: Job) -> None:
+    cube = read_cube(job.input("cube"))
+    summary, body = robustness.summary(cube), robustness.body(cube, job.inputs["figures"])
+    save_json(job, Section("Realistic conditions", summary, body, made_from(cube.attrs)))

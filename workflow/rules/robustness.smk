@@ -1,0 +1,121 @@
+# The study's rules on another grid: realistic scenarios, more methods, and a check of the chain of modes.
+TALLIES = WORK / "robustness/{scenario}/{configuration}/{snr_db}dB/calibration.npz"
+ROBUSTNESS_CUBE = OUT / "robustness.nc"
+ROBUSTNESS_FIGURES = {
+    name: drawing
+    for name, drawing in catalogue.ROBUSTNESS.items()
+    if ROBUSTNESS.calibrated or drawing.module != "calibration"
+}
+ROBUSTNESS_RESULTS = [ROBUSTNESS_CUBE, *figure_paths(ROBUSTNESS_FIGURES)]
+
+
+rule robustness:
+    """Which method works when the head model is wrong, or the sources and noise are not ideal."""
+    input:
+        ROBUSTNESS_RESULTS,
+        REPORT,
+
+
+use rule simulate as simulate_scenario with:
+    output:
+        update(each_configuration(DATA, ROBUSTNESS)),
+    wildcard_constraints:
+        target="robustness",
+    group:
+        "scenario"
+
+
+use rule invert_and_score as invert_and_score_scenario with:
+    input:
+        head=HEAD,
+        method=METHOD,
+        data=each_configuration(DATA, ROBUSTNESS),
+    output:
+        update(each_configuration(SCORES, ROBUSTNESS)),
+    wildcard_constraints:
+        target="robustness",
+    group:
+        "scenario"
+
+
+rule calibrate_modes:
+    """Run the chain of modes on each data set, and tally how often its support frequencies are right."""
+    input:
+        head=HEAD,
+        data=expand(each_configuration(DATA, ROBUSTNESS), target="robustness", allow_missing=True),
+    output:
+        update(each_configuration(TALLIES, ROBUSTNESS)),
+    log:
+        LOGS / "calibrate_modes/{scenario}.{snr_db}dB.log",
+    benchmark:
+        BENCHMARKS / "calibrate_modes/{scenario}.{snr_db}dB.tsv"
+    group:
+        "scenario"
+    conda:
+        ENVIRONMENT
+    resources:
+        **cost.request(cost.calibration(ROBUSTNESS)),
+    params:
+        seed=CONFIG.seed,
+        samples=CONFIG.robustness.calibration_samples,
+    shell:
+        job("calibration.calibrate_modes")
+
+
+rule collect_robustness:
+    """Gather the cells of all scenarios into one labelled cube."""
+    input:
+        scores=[
+            cells(
+                ROBUSTNESS, SCORES, target="robustness", scenario=name, method=ROBUSTNESS.methods_under(name)
+            )
+            for name in ROBUSTNESS.scenarios
+        ],
+        calibration=cells(ROBUSTNESS, TALLIES, scenario=ROBUSTNESS.calibrated),
+    output:
+        result(ROBUSTNESS_CUBE, "Robustness"),
+    log:
+        LOGS / "collect_robustness.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        **cost.request(cost.collection(ROBUSTNESS)),
+    params:
+        settings=ROBUSTNESS.settings,
+        key=lambda w: ROBUSTNESS.key,
+        same_sources=["method"],
+    shell:
+        job("cubes.collect_scores")
+
+
+rule draw_robustness:
+    """The scores and cost of each method under each scenario."""
+    input:
+        cube=ROBUSTNESS_CUBE,
+    output:
+        figure_outputs(ROBUSTNESS_FIGURES, "Robustness"),
+    log:
+        LOGS / "draw_robustness.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        **figure_params(ROBUSTNESS_FIGURES),
+    shell:
+        job("figures.draw_figures")
+
+
+rule describe_robustness:
+    """The report's section on realistic conditions."""
+    input:
+        cube=ROBUSTNESS_CUBE,
+        figures=figure_paths(ROBUSTNESS_FIGURES, ["png"]),
+    output:
+        WORK / "report/robustness.npz",
+    log:
+        LOGS / "describe_robustness.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    shell:
+        job("sections.describe_robustness")

@@ -1,7 +1,0 @@
-for target in SCHEDULE.sections:
-
-    rule:
-        name:
-            target
-        input:
-            SCHEDULE.files(target),
