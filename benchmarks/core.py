@@ -8,15 +8,12 @@ from unittest.mock import patch
 from timing import unit
 
 from dipolebench.head.build import build_head
-from dipolebench.head.patches import spread_centres
 from dipolebench.head.settings import HeadSettings
 from dipolebench.methods.interface.entry import Entry
 from dipolebench.methods.interface.registry import PAPER_METHODS
 from dipolebench.pipeline.config.model import Config
-from dipolebench.reduction.model import model_of
-from dipolebench.scoring.accuracy import score
+from dipolebench.scoring.scores import PAPER_SCORES, score
 from dipolebench.simulation.data_set import Simulator
-from dipolebench.simulation.locations import choose_locations
 from dipolebench.solvers.gaussian import Dense
 
 UNIT_FLOPS = 2 * 99 * 99 * 8196
@@ -38,7 +35,7 @@ def grid(simulator, locations):
         truth, problem = timed("simulate and reduce", simulator.data_set, *place)
         for entry in entries:
             estimate = timed(entry.name, entry.invert, problem, 0, str(place))
-            timed("score (six times)", score, estimate, problem, truth.positions_mm)
+            timed("score (six times)", score, estimate, problem, truth, PAPER_SCORES)
     return {stage: total / len(places) for stage, total in seconds.items()}
 
 
@@ -80,10 +77,7 @@ def floor(simulator):
 
 
 def main():
-    head = build_head(HeadSettings(meg="ctf275"))
-    centres = spread_centres(head.mesh)
-    locations = choose_locations(head, centres, 50, CONFIG.seed)
-    simulator = Simulator.from_settings(head, model_of(head), centres, locations, CONFIG.model_dump())
+    simulator = Simulator.on(build_head(HeadSettings(meg="ctf275")), CONFIG.model_dump())
     least = floor(simulator)  # also builds the patches, and compiles or loads the kernels
     before, seconds, after = unit(), grid(simulator, range(1, 5)), unit()
     one = (before + after) / 2

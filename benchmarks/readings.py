@@ -21,15 +21,15 @@ from dipolebench.analysis.claims.claim import REPRODUCED, VERDICTS
 from dipolebench.analysis.claims.verdicts import judge
 from dipolebench.analysis.statistics.scores import Scores
 from dipolebench.head.build import build_head
-from dipolebench.head.patches import SMOOTHNESS, spread_centres
+from dipolebench.head.patches import SMOOTHNESS
 from dipolebench.methods.interface.registry import PAPER_METHODS, TRIAL_HANDLINGS
 from dipolebench.methods.interface.run import call_method
 from dipolebench.pipeline.config.load import load_config
-from dipolebench.reduction.model import MODE_THRESHOLD, model_of
-from dipolebench.scoring.accuracy import SEARCH_SIZES_MM, ppv_curves, score, spatial_accuracy
-from dipolebench.scoring.peaks import PEAK_THRESHOLD, image
+from dipolebench.reduction.model import MODE_THRESHOLD
+from dipolebench.scoring.accuracy import SEARCH_SIZES_MM, ppv_curves, spatial_accuracy
+from dipolebench.scoring.peaks import PEAK_THRESHOLD, find_peaks, image
+from dipolebench.scoring.scores import PAPER_SCORES, score
 from dipolebench.simulation.data_set import Simulator
-from dipolebench.simulation.locations import choose_locations
 from dipolebench.solvers import reml
 
 CONFIG = load_config({})
@@ -69,36 +69,35 @@ def volume_sai(values, positions_mm, sources_mm, fwhm_mm):
     return ppv_curves(volume[tuple(peaks.T)], gaps).mean(axis=1)
 
 
-def score_all_ways(method, problem, sources_mm):
+def score_all_ways(method, problem, truth):
     for handling in TRIAL_HANDLINGS:
         estimate = call_method(method, problem, {}, handling)
-        yield from ((f"{handling}/{k}", v) for k, v in score(estimate, problem, sources_mm).items())
+        yield from ((f"{handling}/{k}", v) for k, v in score(estimate, problem, truth, PAPER_SCORES).items())
         if handling == "pooled":
-            power, mesh = image(estimate.currents), problem.mesh
-            yield "amplitude/sai", spatial_accuracy(np.sqrt(power), mesh, mesh.distances_mm(sources_mm))[0]
+            power, mesh, sources_mm = image(estimate.currents), problem.mesh, truth.positions_mm
+            peaks = find_peaks(np.sqrt(power), mesh)
+            gaps = mesh.distances_mm(sources_mm)[:, peaks].min(axis=0)
+            yield "amplitude/sai", spatial_accuracy(np.sqrt(power[peaks]), gaps)
             for name, (amplitude, fwhm_mm) in VOLUMES.items():
                 values = np.sqrt(power) if amplitude else power
                 yield f"{name}/sai", volume_sai(values, mesh.positions_mm, sources_mm, fwhm_mm)
 
 
-def score_pooled(method, problem, sources_mm, smoothness):
+def score_pooled(method, problem, truth, smoothness):
     options = {"smoothness": smoothness} if method.startswith(("ard", "gs")) else {}
     estimate = call_method(method, problem, options, "pooled")
-    return ((f"pooled/{k}", v) for k, v in score(estimate, problem, sources_mm).items())
+    return ((f"pooled/{k}", v) for k, v in score(estimate, problem, truth, PAPER_SCORES).items())
 
 
 def measure(n_locations, methods, scores_of, spatial_modes=None):
     """Arrays (methods, configurations, SNRs, locations, ...) by `reading/score`."""
-    head = default_head()
-    centres = spread_centres(head.mesh)
-    locations = choose_locations(head, centres, n_locations, CONFIG.seed)
-    model = model_of(head, spatial_modes)
-    simulator = Simulator.from_settings(head, model, centres, locations, CONFIG.model_dump())
+    settings = CONFIG.model_dump() | {"locations": n_locations, "spatial_modes": spatial_modes}
+    simulator = Simulator.on(default_head(), settings)
     grid, rows = (CONFIG.configurations, CONFIG.snr_db, range(n_locations)), defaultdict(list)
     for place in itertools.product(*grid):
         truth, problem = simulator.data_set(*place)
         for method in methods:
-            for name, value in scores_of(method, problem, truth.positions_mm):
+            for name, value in scores_of(method, problem, truth):
                 rows[name].append(value)
     shape = (*map(len, grid), len(methods))
     return {k: np.moveaxis(np.reshape(v, (*shape, *np.shape(v[0]))), 3, 0) for k, v in rows.items()}

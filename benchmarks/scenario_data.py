@@ -6,12 +6,10 @@ from functools import cache
 import numpy as np
 
 from dipolebench.head.build import build_head
-from dipolebench.head.patches import spread_centres
 from dipolebench.pipeline.config.model import Config
-from dipolebench.reduction.model import model_of
-from dipolebench.scoring.accuracy import SEARCH_SIZES_MM, score
+from dipolebench.scoring.accuracy import SEARCH_SIZES_MM
+from dipolebench.scoring.scores import score
 from dipolebench.simulation.data_set import Simulator
-from dipolebench.simulation.locations import choose_locations
 from dipolebench.simulation.realistic import RealisticSimulator, draw_locations
 from dipolebench.simulation.scenarios import LOCATION_POOL, Scenario
 
@@ -21,12 +19,8 @@ AT_14_MM = np.abs(SEARCH_SIZES_MM - 14).argmin()
 
 @cache
 def study(seed):
-    head = build_head(CONFIG.head.settings())
-    centres = spread_centres(head.mesh)
-    locations = choose_locations(head, centres, LOCATION_POOL, seed)
-    return Simulator.from_settings(
-        head, model_of(head), centres, locations, CONFIG.model_dump() | {"seed": seed}
-    )
+    settings = CONFIG.model_dump() | {"seed": seed, "locations": LOCATION_POOL}
+    return Simulator.on(build_head(CONFIG.head.settings()), settings)
 
 
 @cache
@@ -43,6 +37,6 @@ def measure(entry, data):
         start = time.process_time()
         estimate = entry.invert(problem, len(truth.vertices), "a benchmark")
         seconds = time.process_time() - start
-        scores = score(estimate, problem, truth.positions_mm)
+        scores = score(estimate, problem, truth, ["recall", "sai"])
         rows.append((1 - scores["recall"][AT_14_MM], scores["sai"][AT_14_MM], seconds))
     return np.array(rows).T

@@ -27,11 +27,12 @@ def cpu_seconds(function, repeats=1):
 
 
 def unit():
-    """CPU seconds of one float64 (99 x 99) @ (99 x 8196) product on one thread: the median of 50."""
+    """CPU seconds of one float64 (99 x 99) @ (99 x 8196) product into a given array, on one thread."""
     rng = np.random.default_rng(0)
     left, right = rng.standard_normal((99, 99)), rng.standard_normal((99, 8196))
+    out = left @ right
     with threadpool_limits(1):
-        return float(np.median([cpu_seconds(lambda: left @ right) for _ in range(50)]))
+        return float(np.median([cpu_seconds(lambda: np.matmul(left, right, out=out)) for _ in range(50)]))
 
 
 def process(command, *, text="", **options):

@@ -35,17 +35,10 @@ def paper_head():
 
 @pytest.fixture(scope="session")
 def paper_simulator(paper_head):
-    from dipolebench.head.patches import spread_centres
     from dipolebench.pipeline.config.model import Config
-    from dipolebench.reduction.model import model_of
     from dipolebench.simulation.data_set import Simulator
-    from dipolebench.simulation.locations import choose_locations
 
-    centres = spread_centres(paper_head.mesh)
-    locations = choose_locations(paper_head, centres, 50, seed=0)
-    return Simulator.from_settings(
-        paper_head, model_of(paper_head), centres, locations, Config().model_dump()
-    )
+    return Simulator.on(paper_head, Config().model_dump())
 
 
 @pytest.fixture(scope="session")

@@ -13,7 +13,7 @@ from dipolebench.methods.sbl import sbl
 from dipolebench.reduction.model import reduce_head
 from dipolebench.reduction.reduce import reduce_average
 from dipolebench.reduction.temporal import Timing
-from dipolebench.scoring.accuracy import score
+from dipolebench.scoring.scores import score
 from dipolebench.simulation.configurations import CONFIGURATIONS
 from dipolebench.simulation.realistic import RealisticSimulator, draw_locations
 from dipolebench.simulation.scenarios import Scenario
@@ -120,7 +120,7 @@ def test_it_finds_the_sources_and_their_number(paper_simulator, scenario, most_m
         draw_locations(paper_simulator, list(CONFIGURATIONS), [-20, 10], 5)
     ):
         estimate = sbl(problem)
-        scores = score(estimate, problem, truth.positions_mm)
+        scores = score(estimate, problem, truth, ["recall", "sai"])
         rows.append((scores["recall"][6], scores["sai"][6], len(support(estimate)) == len(truth.vertices)))
     recall, sai, counted = np.mean(rows, axis=0)
     assert recall > 1 - most_missed

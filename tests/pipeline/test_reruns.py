@@ -22,7 +22,7 @@ PINNED = {
     "recall": [[0.0, 0.5], [0.75, 0.375]],
 }
 EVERY_CONDITION = {"simulate": 2, "invert_and_score": 4, "collect_scores": 1}
-ONE_METHOD = {"load_method": 1, "invert_and_score": 2, "collect_scores": 1}
+ONE_METHOD = {"invert_and_score": 2, "collect_scores": 1}
 MINE = """\
 import dipolebench
 from weights import POWER
@@ -92,7 +92,7 @@ def test_a_change_runs_only_the_jobs_that_it_affects_even_without_snakemakes_rec
         (
             "scoring/distances.py",
             "EDITED = True",
-            {"load_method": 2, "invert_and_score": 4, "collect_scores": 1},
+            {"invert_and_score": 4, "collect_scores": 1},
         ),
         ("simulation/courses.py", "EDITED = True", EVERY_CONDITION | {"choose_locations": 1}),
         ("errors.py", "# a comment", {}),

@@ -6,9 +6,11 @@ from scipy.optimize import linear_sum_assignment
 
 from dipolebench import Estimate
 from dipolebench.head.mesh import Mesh
-from dipolebench.scoring.accuracy import SEARCH_SIZES_MM, recall, score, spatial_accuracy, temporal_accuracy
+from dipolebench.scoring.accuracy import SEARCH_SIZES_MM, recall, spatial_accuracy, temporal_accuracy
 from dipolebench.scoring.peaks import find_peaks
+from dipolebench.scoring.scores import score
 from dipolebench.simulation.toy import toy_problem
+from dipolebench.simulation.truth import Truth
 
 # A strip in which vertex i lies at 4 i mm and touches i - 2 to i + 2.
 STRIP = Mesh(np.outer(np.arange(16) * 4.0, [1, 0, 0]), np.arange(14)[:, None] + np.arange(3))
@@ -21,13 +23,23 @@ def strip_image(**values):
     return image
 
 
+def sai_and_recall(image, sources_mm):
+    peaks = find_peaks(image, STRIP)
+    gaps = STRIP.distances_mm(sources_mm)[:, peaks]
+    return spatial_accuracy(image[peaks], gaps.min(axis=0)), recall(gaps)
+
+
+def truth_in(problem):
+    return Truth(np.array([27]), problem.mesh.positions_mm[[27]], problem.mean[:1])
+
+
 def test_peaks_are_local_maxima_of_at_least_five_percent_largest_first():
     assert find_peaks(strip_image(v0=5, v1=4, v5=100, v9=4.9, v13=30), STRIP).tolist() == [5, 13, 0]
 
 
 def test_sai_is_the_mean_share_of_true_positives_by_size():
     # The source is at 0 mm. Peaks: 4 at 40 mm, 3 at 4 mm, 1 at 20 mm.
-    sai, found = spatial_accuracy(strip_image(v10=4, v1=3, v5=1), STRIP, STRIP.distances_mm(np.zeros((1, 3))))
+    sai, found = sai_and_recall(strip_image(v10=4, v1=3, v5=1), np.zeros((1, 3)))
     assert sai[0] == 0
     assert sai[AT_14_MM] == pytest.approx((0 / 4 + 3 / 7 + 3 / 8) / 3)
     assert sai[-1] == pytest.approx((0 / 4 + 3 / 7 + 4 / 8) / 3)
@@ -35,7 +47,7 @@ def test_sai_is_the_mean_share_of_true_positives_by_size():
 
 
 def test_sai_does_not_see_a_missed_source_but_recall_does():
-    sai, found = spatial_accuracy(strip_image(v1=1), STRIP, STRIP.distances_mm(STRIP.positions_mm[[0, 3]]))
+    sai, found = sai_and_recall(strip_image(v1=1), STRIP.positions_mm[[0, 3]])
     assert (sai[AT_14_MM], found[AT_14_MM]) == (1, 0.5)
 
 
@@ -58,14 +70,14 @@ def test_tai_is_r_squared_from_the_vertices_within_the_search_size():
 
 def test_an_empty_estimate_is_a_miss():
     problem = toy_problem()
-    scores = score(Estimate(np.zeros((128, 64))), problem, problem.mesh.positions_mm[[27]])
+    scores = score(Estimate(np.zeros((128, 64))), problem, truth_in(problem))
     assert not scores["sai"].any()
     assert not scores["recall"].any()
 
 
 def test_scores_do_not_depend_on_the_temporal_basis_of_the_estimate():
     problem, rng = toy_problem(amplitude=1e-9), np.random.default_rng(0)
-    modes, source = problem.temporal_modes, problem.mesh.positions_mm[[27]]
+    modes, source = problem.temporal_modes, truth_in(problem)
     compact = Estimate(1e-10 * rng.standard_normal((128, modes.shape[1])), 0.0, modes)
     for name, values in score(compact, problem, source).items():
         np.testing.assert_allclose(score(compact.in_time(), problem, source)[name], values, equal_nan=False)

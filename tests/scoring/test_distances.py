@@ -7,22 +7,29 @@ from scipy.stats import wasserstein_distance
 
 from dipolebench import Estimate
 from dipolebench.scoring.calibration import tally
-from dipolebench.scoring.distances import distance_scores, match
+from dipolebench.scoring.distances import match
+from dipolebench.scoring.scores import score
 from dipolebench.scoring.transport import earth_movers_distance
-from dipolebench.simulation.toy import toy_head
+from dipolebench.simulation.toy import toy_problem
 from dipolebench.simulation.truth import Truth
 
-MESH = toy_head()[1]  # two sheets of 8 x 8 vertices, 8 mm apart
+PROBLEM = toy_problem()
+MESH = PROBLEM.mesh  # two sheets of 8 x 8 vertices, 8 mm apart
 PHASE = np.linspace(0, 2 * np.pi, 40, endpoint=False)
 COURSES = np.array([np.sin(PHASE), np.cos(PHASE)])
 TRUTH = Truth(np.array([9, 100]), MESH.positions_mm[[9, 100]], COURSES)
 seeds = st.integers(0, 2**32)
 
 
+def distance_scores(estimate):
+    names = ["localisation_error_mm", "emd_mm", "dispersion_mm", "course_correlation"]
+    return {name: float(value) for name, value in score(estimate, PROBLEM, TRUTH, names).items()}
+
+
 def scores_of(courses):
     currents = np.zeros((128, 40))
     currents[list(courses)] = np.reshape(list(courses.values()), (-1, 40))
-    return distance_scores(Estimate(currents), MESH, TRUTH)
+    return distance_scores(Estimate(currents))
 
 
 def test_the_truth_scores_perfectly_with_either_sign():
@@ -62,9 +69,7 @@ def test_an_empty_estimate_scores_as_a_blind_guess():
 def test_a_temporal_basis_does_not_change_the_scores():
     rng = np.random.default_rng(0)
     estimate = Estimate(rng.standard_normal((128, 3)), basis=np.linalg.qr(rng.standard_normal((40, 3)))[0])
-    assert distance_scores(estimate, MESH, TRUTH) == pytest.approx(
-        distance_scores(estimate.in_time(), MESH, TRUTH)
-    )
+    assert distance_scores(estimate) == pytest.approx(distance_scores(estimate.in_time()))
 
 
 @given(seeds, st.integers(1, 3), st.integers(1, 5))

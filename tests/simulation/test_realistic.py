@@ -30,7 +30,7 @@ def cortex(true_head, paper_simulator):
 
 
 def one(study, name, case, **sizes):
-    (data_set,) = RealisticSimulator(study, CTF, Scenario(name, **sizes)).data_sets([case])
+    (data_set,) = RealisticSimulator(study, CTF, Scenario(name, sizes)).data_sets([case])
     return data_set
 
 

@@ -28,7 +28,6 @@ use rule simulate as simulate_scenario with:
 use rule invert_and_score as invert_and_score_scenario with:
     input:
         head=HEAD,
-        method=METHOD,
         data=each_configuration(DATA, ROBUSTNESS),
     output:
         update(each_configuration(SCORES, ROBUSTNESS)),

@@ -5,7 +5,6 @@
 # Snakemake to do the same.
 HEAD = WORK / "heads/study.npz"
 LOCATIONS = WORK / "{target}/locations.npz"
-METHOD = WORK / "{target}/methods/{method}.npz"
 DATA = WORK / "{target}/{scenario}/{configuration}/{snr_db}dB/data.npz"
 SCORES = WORK / "{target}/{scenario}/{configuration}/{snr_db}dB/scores-{method}.npz"
 
@@ -49,24 +48,6 @@ rule choose_locations:
         job("simulation.choose_locations")
 
 
-rule load_method:
-    """Call a method once before its jobs, which compiles its kernels and finds a broken file early."""
-    output:
-        METHOD,
-    log:
-        LOGS / "load_method/{target}.{method}.log",
-    conda:
-        ENVIRONMENT
-    resources:
-        **cost.request(cost.Cost()),
-        compilers=1,
-    params:
-        method=lambda w: GRIDS[w.target].methods[w.method],
-        files=lambda w: Watched(GRIDS[w.target].method_files(w.method)),
-    shell:
-        job("inversion.load_method")
-
-
 rule simulate:
     """Simulate the trials at every location, and reduce them to what the methods read."""
     input:
@@ -98,7 +79,6 @@ rule invert_and_score:
     """Invert each data set with one method, and compare the estimate with the true sources."""
     input:
         head=HEAD,
-        method=METHOD,
         data=each_configuration(DATA, STUDY),
     output:
         update(each_configuration(SCORES, STUDY)),

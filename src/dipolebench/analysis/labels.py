@@ -2,7 +2,6 @@
 
 TOLD_MARK = "†"
 TOLD_NOTE = f"{TOLD_MARK} told the number of sources"
-SCORE_TITLES = {"sai": "SAI", "tai": "TAI", "recall": "Recall"}
 
 
 def method_label(name: str, told_n_sources: bool = False) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from dipolebench.digests import content_digest, digest
@@ -59,13 +60,13 @@ class Grid:
     def methods_under(self, scenario: str) -> list[str]:
         return [method.name for method, scenarios in self.runs if scenario in scenarios]
 
-    def method_files(self, name: str) -> list[Any]:
+    def method_files(self, name: str) -> list[Path]:
         return files_of(self.methods[name]["function"], self.methods[name]["options"])
 
     def sizes(self, scenario: str) -> dict[str, float]:
         """The settings of the scenario's own effects."""
         return self.config.robustness.model_dump(
-            include={SIZES[e] for e in effects_of(scenario) if e in SIZES}
+            include={SIZES[e].key for e in effects_of(scenario) if e in SIZES}
         )
 
     @property
@@ -74,7 +75,7 @@ class Grid:
         own = self.config.model_dump(exclude={"output", "uncertainty", "robustness"})
         if not self.pool:
             return own
-        own |= self.config.robustness.model_dump(include={*SIZES.values(), "calibration_samples"})
+        own |= self.sizes("combined") | {"calibration_samples": self.config.robustness.calibration_samples}
         return own | {
             "scenarios": self.scenarios,
             "methods": [method.model_dump() for method, _ in self.runs],
@@ -144,4 +145,4 @@ def _scenarios(config: Config) -> list[str]:
     for name in asked or ():
         if effects_of(name) & barred:
             raise InputError(f"invalid config: robustness.scenarios: {name!r} {reason}")
-    return asked or [name for name, effects in SCENARIOS.items() if not effects & barred]
+    return asked or [name for name in SCENARIOS if not effects_of(name) & barred]

@@ -11,17 +11,14 @@ from dipolebench.arrays import Array
 from dipolebench.errors import InputError, unknown
 from dipolebench.head.build import build_head
 from dipolebench.head.head import Head
-from dipolebench.head.patches import spread_centres
 from dipolebench.methods.interface.entry import Entry
 from dipolebench.pipeline.config.load import load_config
 from dipolebench.pipeline.config.model import Config
 from dipolebench.pipeline.grids import study_grid
 from dipolebench.pipeline.jobs.stored_data import data_arrays, data_sets
-from dipolebench.reduction.model import model_of
 from dipolebench.reduction.problem import Problem
-from dipolebench.scoring.scores import score_all
+from dipolebench.scoring.scores import score
 from dipolebench.simulation.data_set import Simulator
-from dipolebench.simulation.locations import choose_locations
 from dipolebench.simulation.truth import Truth
 from dipolebench.solvers.estimate import Estimate
 from dipolebench.threads import one_thread
@@ -41,7 +38,7 @@ class DataSet:
     def score(self, method: str) -> dict[str, Array]:
         """Every score, as in the cube."""
         with one_thread():
-            return score_all(self._estimate(method), self.problem, self.truth)
+            return score(self._estimate(method), self.problem, self.truth)
 
     def _estimate(self, method: str) -> Estimate:
         entries = study_grid(self.config).methods
@@ -77,7 +74,4 @@ def rebuild(results: str | Path, *, configuration: str, snr_db: float, location:
 @lru_cache(maxsize=1)
 def _simulator(key: str, settings: str) -> Simulator:
     values: dict[str, Any] = json.loads(settings)
-    head = build_head(load_config(values).head.settings())
-    centres = spread_centres(head.mesh)
-    locations = choose_locations(head, centres, values["locations"], values["seed"])
-    return Simulator.from_settings(head, model_of(head, values["spatial_modes"]), centres, locations, values)
+    return Simulator.on(build_head(load_config(values).head.settings()), values)

@@ -5,10 +5,7 @@ import itertools
 import numpy as np
 
 from dipolebench.arrays import Array
-from dipolebench.head.mesh import Mesh
-from dipolebench.reduction.problem import Problem
-from dipolebench.scoring.peaks import find_peaks, image
-from dipolebench.solvers.estimate import Estimate
+from dipolebench.scoring.peaks import pairings
 
 SEARCH_SIZES_MM = np.geomspace(3, 30, 10)
 
@@ -21,21 +18,14 @@ def ppv_curves(sizes: Array, distances_mm: Array) -> Array:
     return np.cumsum(sizes * (distances_mm <= SEARCH_SIZES_MM[:, None]), axis=1) / np.cumsum(sizes)
 
 
-def spatial_accuracy(values: Array, mesh: Mesh, distances_mm: Array) -> tuple[Array, Array]:
-    """SAI and recall of an image, given each source's distance from each vertex (sources, vertices)."""
-    peaks = find_peaks(values, mesh)
-    if not len(peaks):
-        return np.zeros(len(SEARCH_SIZES_MM)), np.zeros(len(SEARCH_SIZES_MM))
-    gaps = distances_mm[:, peaks]
-    return ppv_curves(values[peaks], gaps.min(axis=0)).mean(axis=1), recall(gaps)
+def spatial_accuracy(sizes: Array, distances_mm: Array) -> Array:
+    """The SAI at each search size, from the arguments of `ppv_curves`."""
+    return ppv_curves(sizes, distances_mm).mean(axis=1) if len(sizes) else np.zeros(len(SEARCH_SIZES_MM))
 
 
 def recall(gaps_mm: Array) -> Array:
     """The share of k sources matched one to one with the k largest peaks; `gaps_mm` is (sources, peaks)."""
-    k = len(gaps_mm)
-    square = np.full((k, k), np.inf)
-    square[:, : gaps_mm.shape[1]] = gaps_mm[:, :k]
-    matchings = square[np.arange(k), list(itertools.permutations(range(k)))]
+    matchings = pairings(gaps_mm, np.inf)[1]
     return (matchings <= SEARCH_SIZES_MM[:, None, None]).mean(axis=2).max(axis=1)
 
 
@@ -57,16 +47,3 @@ def temporal_accuracy(data: Array, lead_field: Array, currents: Array, distances
     shells[0] -= data
     errors = np.tri(len(ends)) @ shells.reshape(len(ends), -1)
     return 1 - np.vecdot(errors, errors) / np.sum((data - data.mean(axis=1, keepdims=True)) ** 2)
-
-
-def score(estimate: Estimate, problem: Problem, sources_mm: Array) -> dict[str, Array]:
-    """`sai`, `tai` and `recall` at each search size, and `free_energy`."""
-    distances = problem.mesh.distances_mm(sources_mm)
-    values = image(estimate.currents)
-    sai, found = spatial_accuracy(values, problem.mesh, distances)
-    currents, basis, modes = estimate.currents, estimate.basis, problem.temporal_modes
-    if basis is not modes:
-        currents = currents @ (modes if basis is None else basis.T @ modes)
-    nearest = np.where(values > 0, distances.min(axis=0), np.inf)  # a vertex without current predicts nothing
-    tai = temporal_accuracy(problem.reduced_mean, problem.lead_field, currents, nearest)
-    return {"sai": sai, "tai": tai, "recall": found, "free_energy": np.array(estimate.free_energy)}

@@ -3,16 +3,10 @@
 Where an estimate offers nothing, it is scored as a blind guess: a peak, or an image, anywhere on the mesh.
 """
 
-import itertools
-
 import numpy as np
 
 from dipolebench.arrays import Array
-from dipolebench.head.mesh import Mesh
-from dipolebench.scoring.peaks import find_peaks, image
-from dipolebench.scoring.transport import earth_movers_distance
-from dipolebench.simulation.truth import Truth
-from dipolebench.solvers.estimate import Estimate
+from dipolebench.scoring.peaks import pairings
 
 
 def match(distances_mm: Array, peaks: Array) -> tuple[Array, Array]:
@@ -22,16 +16,14 @@ def match(distances_mm: Array, peaks: Array) -> tuple[Array, Array]:
     its distance, which is then the mean over all vertices.
     """
     k = len(distances_mm)
-    slots = np.append(peaks[:k], np.full(max(0, k - len(peaks)), -1))
-    gaps = np.where(slots >= 0, distances_mm[:, slots], distances_mm.mean(axis=1, keepdims=True))
-    orders = np.array(list(itertools.permutations(range(k))))
-    best = orders[gaps[np.arange(k), orders].sum(axis=1).argmin()]
-    return slots[best], gaps[np.arange(k), best]
+    ways, gaps = pairings(distances_mm[:, peaks[:k]], distances_mm.mean(axis=1, keepdims=True))
+    best = gaps.sum(axis=1).argmin()
+    return np.append(peaks[:k], np.full(k, -1))[ways[best]], gaps[best]
 
 
-def dispersion(power: Array, distances_mm: Array) -> float:
+def dispersion(power: Array, nearest_mm: Array) -> float:
     """The root mean square distance of the image's power from the nearest source."""
-    return float(np.sqrt(np.average(distances_mm.min(axis=0) ** 2, weights=power)))
+    return float(np.sqrt(nearest_mm**2 @ power / power.sum()))
 
 
 def course_correlation(estimated: Array, true: Array) -> float:
@@ -39,18 +31,3 @@ def course_correlation(estimated: Array, true: Array) -> float:
     a, b = estimated - estimated.mean(), true - true.mean()
     norms = np.linalg.norm(a) * np.linalg.norm(b)
     return min(1.0, float(abs(a @ b) / norms)) if norms > 0 else 0.0
-
-
-def distance_scores(estimate: Estimate, mesh: Mesh, truth: Truth) -> dict[str, float]:
-    power, distances = image(estimate.currents), mesh.distances_mm(truth.positions_mm)
-    peaks, errors = match(distances, find_peaks(power, mesh))
-    courses = estimate.currents[peaks] * (peaks >= 0)[:, None]
-    if estimate.basis is not None:
-        courses = courses @ estimate.basis.T
-    power = power if power.any() else np.ones(len(power))
-    return {
-        "localisation_error_mm": float(errors.mean()),
-        "emd_mm": earth_movers_distance(np.sqrt(power), np.sqrt(image(truth.courses)), distances),
-        "dispersion_mm": dispersion(power, distances),
-        "course_correlation": float(np.mean(list(map(course_correlation, courses, truth.courses)))),
-    }

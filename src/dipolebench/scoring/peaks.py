@@ -1,5 +1,7 @@
 """The image of an estimate and its local maxima."""
 
+import itertools
+
 import numpy as np
 
 from dipolebench.arrays import Array
@@ -22,3 +24,16 @@ def find_peaks(values: Array, mesh: Mesh) -> Array:
     # The two halves of a bilateral patch can be equally high, and rounding error must not decide their order.
     heights = (values[peaks] / largest).round(12)
     return peaks[np.argsort(-heights, kind="stable")]
+
+
+def pairings(gaps_mm: Array, unmatched_mm: Array | float) -> tuple[Array, Array]:
+    """Every way to give k sources one each of the k first peaks: its peaks and its gaps, both (ways, k).
+
+    `gaps_mm` is (sources, peaks). A source for which no peak is left is `unmatched_mm` away. With at most
+    three sources, trying all six ways costs far less than importing `scipy.optimize` in each job.
+    """
+    k = len(gaps_mm)
+    square = np.full((k, k), unmatched_mm)
+    square[:, : gaps_mm.shape[1]] = gaps_mm[:, :k]
+    ways = np.array(list(itertools.permutations(range(k))))
+    return ways, square[np.arange(k), ways]

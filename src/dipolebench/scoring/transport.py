@@ -16,6 +16,8 @@ ROUNDING = 1e-12
 
 def earth_movers_distance(masses: Array, source_masses: Array, distances_mm: Array) -> float:
     """The least mean distance over which `masses` (vertices,) move to the sources, in their shares."""
+    if len(distances_mm) == 1:
+        return float(distances_mm[0] @ masses / masses.sum())
     used = np.flatnonzero(masses)
     costs = np.ascontiguousarray(distances_mm[:, used], float)
     flows = (costs.argmin(axis=0) == np.arange(len(costs))[:, None]) * (masses[used] / masses.sum())
@@ -27,9 +29,13 @@ def earth_movers_distance(masses: Array, source_masses: Array, distances_mm: Arr
 def _balance(flows: Array, excess: Array, costs: Array) -> None:
     """Hand on each source's `excess` most cheaply. `flows` (sources, vertices) start at the nearest."""
     k, n = costs.shape
-    # Heap a k + b: the vertices that feed a, by what it costs to turn them to b.
+    # Heap a k + b: the vertices that feed a, by what it costs to turn them to b. It is empty if b is a.
     heaps = [
-        [(costs[pair % k, v] - costs[pair // k, v], v) for v in range(n) if flows[pair // k, v] > 0]
+        [
+            (costs[pair % k, v] - costs[pair // k, v], v)
+            for v in range(n * (pair % (k + 1) > 0))
+            if flows[pair // k, v] > 0
+        ]
         for pair in range(k * k)
     ]
     for heap in heaps:

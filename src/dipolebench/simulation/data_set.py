@@ -8,13 +8,14 @@ import numpy as np
 
 from dipolebench.arrays import Array
 from dipolebench.head.head import Head
-from dipolebench.reduction.model import Model
+from dipolebench.head.patches import spread_centres
+from dipolebench.reduction.model import Model, model_of
 from dipolebench.reduction.problem import Problem
 from dipolebench.reduction.reduce import pool, reduce_trials
 from dipolebench.reduction.temporal import Timing
 from dipolebench.simulation.configurations import CONFIGURATIONS
 from dipolebench.simulation.courses import draw_courses
-from dipolebench.simulation.locations import source_vertices
+from dipolebench.simulation.locations import choose_locations, source_vertices
 from dipolebench.simulation.streams import stream
 from dipolebench.simulation.truth import Truth
 from dipolebench.simulation.white_noise import WhiteResiduals
@@ -41,6 +42,15 @@ class Simulator:
         timing = Timing(settings["sfreq"], max_modes=settings["temporal_modes"])
         return cls(
             head, model, centres, locations, settings["seed"], settings["trials"], settings["samples"], timing
+        )
+
+    @classmethod
+    def on(cls, head: Head, settings: Mapping[str, Any]) -> "Simulator":
+        """Do in one process what the workflow's rules do before they simulate."""
+        centres = spread_centres(head.mesh)
+        locations = choose_locations(head, centres, settings["locations"], settings["seed"])
+        return cls.from_settings(
+            head, model_of(head, settings["spatial_modes"]), centres, locations, settings
         )
 
     def truth(self, configuration: str, location: int) -> Truth:

@@ -81,7 +81,7 @@ class RealisticSimulator:
             moved.append(truth)
             spreads.append(
                 [
-                    cortex.patch(centre, scenario.patch_sd_mm)
+                    cortex.patch(centre, scenario.size("extended"))
                     if scenario.has("extended")
                     else ([centre], [1.0])
                     for centre in centres
@@ -91,7 +91,7 @@ class RealisticSimulator:
         shifts, chosen = np.zeros((1, 3)), np.zeros(len(wanted), int)
         if scenario.has("coregistration"):
             shifts = stream(self.study.seed, "directions").standard_normal((DIRECTIONS, 3))
-            shifts *= scenario.coregistration_mm / np.linalg.norm(shifts, axis=1, keepdims=True)
+            shifts *= scenario.size("coregistration") / np.linalg.norm(shifts, axis=1, keepdims=True)
             chosen = np.array([self._stream("coregistration", at).integers(DIRECTIONS) for at in wanted])
         fields: dict[int, Array] = {}
         for direction in np.unique(chosen):
@@ -107,9 +107,12 @@ class RealisticSimulator:
         study, scenario, (configuration, snr_db, _) = self.study, self.scenario, at
         courses, samples_per_ms = truth.courses, study.timing.sfreq / 1000
         if scenario.has("unequal"):
-            courses = dynamics.unequal(courses, scenario.amplitude_ratio, self._stream("unequal", at))
+            courses = dynamics.unequal(courses, scenario.size("unequal"), self._stream("unequal", at))
         if scenario.has("bursts"):
-            width, together = scenario.burst_sd_ms * samples_per_ms, CONFIGURATIONS[configuration].correlated
+            width, together = (
+                scenario.size("bursts") * samples_per_ms,
+                CONFIGURATIONS[configuration].correlated,
+            )
             courses = dynamics.bursts(courses, width, self._stream("bursts", at), together=together)
         signal, rng = fields @ courses, self._stream("noise", at)
         if not scenario.has("jitter", "brain_noise"):
@@ -117,7 +120,7 @@ class RealisticSimulator:
 
         each = courses[None]
         if scenario.has("jitter"):
-            width = scenario.jitter_ms * samples_per_ms
+            width = scenario.size("jitter") * samples_per_ms
             each = dynamics.jittered(courses, study.n_trials, width, self._stream("jitter", at))
         noise = self._noise(noise_sd(signal, study.head.channel_types, snr_db), rng)
         trials = study.model.projector @ fields @ each + noise
@@ -130,7 +133,7 @@ class RealisticSimulator:
         white = np.linalg.cholesky((projector * sd**2) @ projector.T) @ rng.standard_normal(shape)
         if not self.scenario.has("brain_noise"):
             return white
-        share, (power, root) = self.scenario.brain_noise_share, self._background
+        share, (power, root) = self.scenario.size("brain_noise"), self._background
         gain = np.sqrt(share / np.mean(power / sd**2))
         return np.sqrt(1 - share) * white + gain * root @ dynamics.pink_noise(shape, rng)
 

@@ -1,37 +1,75 @@
-"""The ways in which a simulation can depart from the paper's ideal conditions."""
+"""The ways in which a simulation can depart from the paper's ideal conditions.
 
-from dataclasses import dataclass
+An effect that is added here reaches the config, the default grid and the report. `realistic.py` applies it.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from dipolebench.errors import InputError, unknown
 
+
+class Size(NamedTuple):
+    """The setting under `robustness` that says how large an effect is."""
+
+    key: str
+    default: float
+    limits: dict[str, float]
+    description: str
+
+
+class Effect(NamedTuple):
+    title: str
+    size: Size | None = None
+    anatomical: bool = False  # it needs fields that the head's own lead field does not hold
+
+
 EFFECTS = {
-    "off_grid": "Off-grid sources",
-    "extended": "Extended patches",
-    "coregistration": "Coregistration error",
-    "conductor": "Wrong conductor",
-    "brain_noise": "1/f brain noise",
-    "unequal": "Unequal amplitudes",
-    "jitter": "Trial jitter",
-    "bursts": "Transient bursts",
+    "off_grid": Effect("Off-grid sources", anatomical=True),
+    "extended": Effect(
+        "Extended patches",
+        Size("patch_sd_mm", 6.0, {"gt": 0, "le": 50}, "The standard deviation of an `extended` source."),
+        anatomical=True,
+    ),
+    "coregistration": Effect(
+        "Coregistration error",
+        Size("coregistration_mm", 3.0, {"ge": 0, "le": 15}, "How far `coregistration` moves the sensors."),
+        anatomical=True,
+    ),
+    "conductor": Effect("Wrong conductor", anatomical=True),
+    "brain_noise": Effect(
+        "1/f brain noise",
+        Size(
+            "brain_noise_share", 0.5, {"ge": 0, "le": 0.99}, "The share of the noise that is `brain_noise`."
+        ),
+    ),
+    "unequal": Effect(
+        "Unequal amplitudes",
+        Size(
+            "amplitude_ratio", 3.0, {"ge": 1, "le": 100}, "The strongest `unequal` source over the weakest."
+        ),
+    ),
+    "jitter": Effect(
+        "Trial jitter",
+        Size("jitter_ms", 15.0, {"ge": 0, "le": 200}, "The standard deviation of the delays in `jitter`."),
+    ),
+    "bursts": Effect(
+        "Transient bursts",
+        Size(
+            "burst_sd_ms", 25.0, {"ge": 1, "le": 1000}, "The standard deviation of the envelope of `bursts`."
+        ),
+    ),
 }
-# The field of `Scenario`, and key of the config, that sets an effect's size.
-SIZES = {
-    "extended": "patch_sd_mm",
-    "coregistration": "coregistration_mm",
-    "brain_noise": "brain_noise_share",
-    "unequal": "amplitude_ratio",
-    "jitter": "jitter_ms",
-    "bursts": "burst_sd_ms",
-}
-# These need fields that the head's own lead field does not hold.
-ANATOMICAL = frozenset({"off_grid", "extended", "coregistration", "conductor"})
+# Each with its title and its effects.
 SCENARIOS = {
-    "ideal": frozenset[str](),
-    **{effect: frozenset({effect}) for effect in EFFECTS},
-    "mismatch": frozenset({"off_grid", "coregistration"}),
-    "combined": frozenset(EFFECTS),
+    "ideal": ("Ideal", frozenset[str]()),
+    **{name: (effect.title, frozenset({name})) for name, effect in EFFECTS.items()},
+    "mismatch": ("Mismatch", frozenset({"off_grid", "coregistration"})),
+    "combined": ("All effects", frozenset(EFFECTS)),
 }
-TITLES = EFFECTS | {"ideal": "Ideal", "mismatch": "Mismatch", "combined": "All effects"}
+SIZES = {name: effect.size for name, effect in EFFECTS.items() if effect.size}
+ANATOMICAL = frozenset(name for name, effect in EFFECTS.items() if effect.anatomical)
 # Each condition draws its locations from this many of the study's.
 LOCATION_POOL = 400
 
@@ -42,25 +80,21 @@ def effects_of(scenario: str) -> frozenset[str]:
     for part in parts:
         if part not in SCENARIOS:
             raise InputError(unknown("scenario", part, SCENARIOS))
-    return frozenset().union(*(SCENARIOS[part] for part in parts))
+    return frozenset().union(*(SCENARIOS[part][1] for part in parts))
 
 
 def title_of(scenario: str) -> str:
-    return " + ".join(TITLES[part] for part in scenario.split("+"))
+    return " + ".join(SCENARIOS[part][0] for part in scenario.split("+"))
 
 
 @dataclass(frozen=True)
 class Scenario:
-    """Effects and their sizes, which `config.robustness` describes."""
-
     name: str
-    patch_sd_mm: float = 6.0
-    coregistration_mm: float = 3.0
-    brain_noise_share: float = 0.5
-    amplitude_ratio: float = 3.0
-    jitter_ms: float = 15.0
-    burst_sd_ms: float = 25.0
+    sizes: Mapping[str, float] = field(default_factory=dict)  # by their keys in the config
 
     def has(self, *effects: str) -> bool:
         """Whether any of `effects` is part of it."""
         return not effects_of(self.name).isdisjoint(effects)
+
+    def size(self, effect: str) -> float:
+        return self.sizes.get(SIZES[effect].key, SIZES[effect].default)

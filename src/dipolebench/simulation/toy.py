@@ -8,7 +8,6 @@ from dipolebench.reduction.model import reduce_head
 from dipolebench.reduction.problem import Problem
 from dipolebench.reduction.reduce import reduce_trials
 from dipolebench.reduction.temporal import Timing
-from dipolebench.simulation.truth import Truth
 
 SIDE = 8
 STEP_MM = 8.0
@@ -33,9 +32,3 @@ def toy_problem(vertex: int = 27, amplitude: float = 1e-8) -> Problem:
     model, rng = reduce_head(lead_field, mesh), np.random.default_rng(0)
     signal = np.outer(model.lead_field[:, vertex], amplitude * np.sin(2 * np.pi * 10 * np.arange(64) / 200))
     return reduce_trials(model, signal + 1e-14 * rng.standard_normal((40, *signal.shape)), Timing(200.0))
-
-
-def toy_truth(problem: Problem) -> Truth:
-    """Two made-up sources, against which an estimate of `problem` can be scored."""
-    vertices = np.array([27, 90])
-    return Truth(vertices, problem.mesh.positions_mm[vertices], problem.mean[:2])

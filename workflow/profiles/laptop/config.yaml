@@ -3,5 +3,4 @@
 cores: all
 resources:
   mem_mb: 4000
-  compilers: 1
 quiet: [rules, host]

@@ -6,19 +6,17 @@ import numpy as np
 
 from dipolebench.analysis.statistics.scores import SEARCH_SIZE_MM
 from dipolebench.arrays import Array
+from dipolebench.scoring.scores import SCORES
 
 if TYPE_CHECKING:
     import xarray as xr
 
-TITLES = {
-    "recall": f"Recall at {SEARCH_SIZE_MM:g} mm",
-    "miss": f"Miss rate at {SEARCH_SIZE_MM:g} mm",
-    "sai": f"SAI at {SEARCH_SIZE_MM:g} mm",
-    "localisation_error_mm": "Localisation error (mm)",
-    "emd_mm": "Earth mover's distance (mm)",
-    "dispersion_mm": "Spatial dispersion (mm)",
-    "course_correlation": "Time-course correlation",
-}
+
+def axis_title(cube: "xr.Dataset", score: str) -> str:
+    """What `samples` gives for `score`."""
+    if score == "miss" or "search_size_mm" in cube[score].dims:
+        return f"{'Miss rate' if score == 'miss' else SCORES[score].title} at {SEARCH_SIZE_MM:g} mm"
+    return SCORES[score].title + f" ({SCORES[score].units})" * (SCORES[score].units != "1")
 
 
 def samples(cube: "xr.Dataset", score: str) -> Array:

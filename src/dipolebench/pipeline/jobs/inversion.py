@@ -1,6 +1,5 @@
 """Run a method on stored data sets, and score it."""
 
-import contextlib
 import json
 import time
 from collections.abc import Iterator
@@ -9,26 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from dipolebench.errors import InputError
 from dipolebench.methods.interface.entry import Entry
 from dipolebench.pipeline.jobs.job import Job
 from dipolebench.pipeline.jobs.stored_data import configuration_of, data_sets
 from dipolebench.pipeline.jobs.stored_head import load_model
 from dipolebench.reduction.model import Model
 from dipolebench.scoring.peaks import image
-from dipolebench.scoring.scores import score_all
-from dipolebench.simulation.toy import toy_problem, toy_truth
+from dipolebench.scoring.scores import score
 from dipolebench.store import Stored
-
-
-def load_method(job: Job) -> None:
-    entry = Entry(**job.params["method"])
-    told, problem = entry.told_n_sources, toy_problem()
-    # A user's method may rightly refuse this head. If it fails on the real one, that job names the condition.
-    if ":" not in entry.function:
-        with contextlib.suppress(InputError):
-            score_all(entry.invert(problem, 1, "a toy problem"), problem, toy_truth(problem))
-    job.save([("told_n_sources", told)])
 
 
 def invert_and_score(job: Job) -> None:
@@ -54,7 +41,7 @@ def _scores(job: Job, entry: Entry, model: Model, data: Path) -> Iterator[tuple[
         estimate = entry.invert(problem, len(truth.vertices), where)
         seconds = {"cpu_seconds": time.process_time() - start} if job.params["timed"] else {}
         sources = {"source_vertex": truth.vertices, "source_position_mm": truth.positions_mm}
-        rows.append(score_all(estimate, problem, truth) | seconds | sources)
+        rows.append(score(estimate, problem, truth) | seconds | sources)
         if job.params["keep_image"] and location == 0:
             yield "first_image", image(estimate.currents)
     yield from ((name, np.array([row[name] for row in rows])) for name in rows[0])

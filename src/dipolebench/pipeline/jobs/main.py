@@ -1,6 +1,7 @@
 """Run the job that is described on standard input. The arguments are its `module.function` and its log."""
 
 import faulthandler
+import gc
 import importlib
 import json
 import os
@@ -18,10 +19,13 @@ THREAD_VARIABLES = (
     *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"),
     *("VECLIB_MAXIMUM_THREADS", "NUMBA_NUM_THREADS"),
 )
+# Libraries make millions of objects as they load, and collecting after every 700 is a tenth of a start-up.
+YOUNG_OBJECTS = 100_000
 
 
 def main() -> int:
     faulthandler.enable()
+    gc.set_threshold(YOUNG_OBJECTS)
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"), MPLBACKEND="agg")
     try:
         _run(sys.argv[1], json.load(sys.stdin))
@@ -30,6 +34,7 @@ def main() -> int:
             traceback.print_exception(error, file=log)
         print(f"error: {error}", file=sys.stderr)
         return 1
+    gc.freeze()  # so that Python does not walk every object of numba on its way out
     return 0
 
 

@@ -29,7 +29,7 @@ def simulate(job: Job) -> None:
         wanted = draw_locations(study, configurations, [snr_db], count)
     else:
         wanted = [(name, snr_db, location) for name in configurations for location in range(count)]
-    scenario = Scenario(job.wildcards["scenario"], **params["sizes"])
+    scenario = Scenario(job.wildcards["scenario"], params["sizes"])
     data_sets = RealisticSimulator(study, HeadSettings(**params["head"]), scenario).data_sets(wanted)
     for output in job.pending:
         job.save(data_arrays(islice(data_sets, count)), output)

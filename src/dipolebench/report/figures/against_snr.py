@@ -8,11 +8,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from dipolebench.analysis.labels import SCORE_TITLES
 from dipolebench.analysis.statistics.comparisons import t_test_rows
 from dipolebench.analysis.statistics.scores import SEARCH_SIZE_MM, Scores, defined_mean
 from dipolebench.report.figures.panels import configuration_title, plot_means, score_limits, snr_axis
 from dipolebench.report.figures.style import PAGE_WIDTH, method_legend, method_styles, new_figure
+from dipolebench.scoring.scores import SCORES
 
 COLUMNS = 4
 MOST_PAIRS = 15  # all those of the paper's six methods
@@ -47,7 +47,7 @@ def draw(scores: Scores, score: str) -> Figure:
             axes.text(0.5, 0.5, "not defined", ha="center", color="0.35", transform=axes.transAxes)
         snr_axis(axes, scores.snrs, labelled=not pairs)
         axes.tick_params(labelleft=not column)
-        axes.set_ylabel("" if column else f"{SCORE_TITLES[score]} at {SEARCH_SIZE_MM:g} mm")
+        axes.set_ylabel("" if column else f"{SCORES[score].title} at {SEARCH_SIZE_MM:g} mm")
         if pairs:
             below = figure.add_subplot(grid[2 * row + 1, column])
             marks = [

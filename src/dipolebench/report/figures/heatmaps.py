@@ -2,10 +2,10 @@
 
 from matplotlib.figure import Figure
 
-from dipolebench.analysis.labels import SCORE_TITLES
 from dipolebench.analysis.statistics.scores import Scores, defined_mean
 from dipolebench.report.figures.mosaic import draw_mosaic
 from dipolebench.report.figures.style import SCORE_COLOURS
+from dipolebench.scoring.scores import SCORES
 
 
 def draw(scores: Scores, score: str) -> Figure:
@@ -18,5 +18,5 @@ def draw(scores: Scores, score: str) -> Figure:
         y_label="Search size (mm)",
         block_inches=0.65 if len(scores.methods) > 1 else 1.1,
         colours=SCORE_COLOURS,
-        colour_label=f"Mean {SCORE_TITLES[score]}",
+        colour_label=f"Mean {SCORES[score].title}",
     )

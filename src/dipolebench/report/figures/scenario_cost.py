@@ -4,7 +4,7 @@ import numpy as np
 import xarray as xr
 from matplotlib.figure import Figure
 
-from dipolebench.analysis.statistics.scenario_scores import TITLES, labels, samples
+from dipolebench.analysis.statistics.scenario_scores import axis_title, labels, samples
 from dipolebench.analysis.statistics.scores import defined_mean
 from dipolebench.analysis.statistics.student import t_test
 from dipolebench.report.figures.style import method_labels, new_figure
@@ -28,7 +28,7 @@ def draw(cube: xr.Dataset) -> Figure:
         )
         left.plot(misses.mean[i, order], y, marker, color=colour, label=title_of(scenarios[i]))
         right.plot(1000 * seconds[i, order], y, marker, color=colour)
-    left.set(xlabel=TITLES["miss"], xlim=(-0.02, 1.02), ylim=(len(names) - 0.5, -0.5))
+    left.set(xlabel=axis_title(cube, "miss"), xlim=(-0.02, 1.02), ylim=(len(names) - 0.5, -0.5))
     left.set_yticks(range(len(names)), [names[j] for j in order])
     right.set(xlabel="CPU time a data set (ms)", xscale="log")
     for axes in (left, right):

@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 from matplotlib.figure import Figure
 
-from dipolebench.analysis.statistics.scenario_scores import TITLES, labels, samples
+from dipolebench.analysis.statistics.scenario_scores import axis_title, labels, samples
 from dipolebench.analysis.statistics.scores import defined_mean
 from dipolebench.report.figures.panels import plot_means, snr_axis
 from dipolebench.report.figures.style import (
@@ -39,6 +39,6 @@ def draw(cube: xr.Dataset) -> Figure:
             by_snr = misses[i, j].reshape(cube.sizes["configuration"], len(snrs), -1).swapaxes(0, 1)
             plot_means(axes, snrs, by_snr.reshape(len(snrs), -1), **styles[names[j]])
         snr_axis(axes, snrs)
-        axes.set_ylabel("" if i % columns else TITLES["miss"])
+        axes.set_ylabel("" if i % columns else axis_title(cube, "miss"))
     method_legend(figure, {name: label for name, label in method_labels(cube).items() if name in styles})
     return figure

@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 from matplotlib.figure import Figure
 
-from dipolebench.analysis.statistics.scenario_scores import TITLES, labels, samples
+from dipolebench.analysis.statistics.scenario_scores import axis_title, labels, samples
 from dipolebench.analysis.statistics.scores import defined_mean
 from dipolebench.report.figures.style import (
     MISSING_COLOUR,
@@ -40,7 +40,7 @@ def draw(cube: xr.Dataset, scores: list[str]) -> Figure:
             value, colour = means[row, column], "black" if shades[row, column] > 0.6 else "white"
             text = f"{value:.1f}" if is_distance else f"{value:.2f}"
             axes.text(column, row, text, ha="center", va="center", size=5.5, color=colour)
-        axes.set_title(TITLES[score])
+        axes.set_title(axis_title(cube, score))
         axes.set_xticks(range(len(scenarios)), scenarios, rotation=45, ha="right", rotation_mode="anchor")
         axes.set_yticks(range(len(methods)), methods)
         axes.tick_params(length=0)
