@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 import xarray as xr
-from harness import CUBE, ROOT, TINY
+from harness import CORES, CUBE, ROOT, TINY
 
 pytestmark = pytest.mark.slow
 PROFILES = ROOT / "workflow" / "profiles"
@@ -65,7 +65,7 @@ def test_jobs_run_in_the_conda_environment(study):
     )
     shutil.rmtree(study.folder / "results")
     study.configure(methods=["where.py:where", "gs_bi"], configurations=["single"], snr_db=[0])
-    study.snakemake("study", "--cores", 2, "--sdm", "conda")
+    study.snakemake("study", "--cores", CORES, "--sdm", "conda")
     assert (study.cube.free_energy.sel({"method": "where"}) == 1).all()
 
 

@@ -12,7 +12,7 @@ import time
 
 import pytest
 import xarray as xr
-from harness import CUBE, ROOT, Study
+from harness import CORES, CUBE, ROOT, Study
 
 pytestmark = pytest.mark.slow
 SCORES = "results/work/study/ideal/single/0dB/scores-mnm.npz"
@@ -34,7 +34,7 @@ def test_twenty_kills_at_random_moments_leave_the_same_cube(study, finished):
         shutil.rmtree(study.folder / "results" / "work" / "study")
         (study.folder / "results" / ".receipts" / "scores.nc.receipt").unlink()
         while True:
-            process = study.start(CUBE, "--cores", 2)
+            process = study.start(CUBE, "--cores", CORES)
             next((line for line in process.stdout if line.startswith("Execute")), None)
             with contextlib.suppress(subprocess.TimeoutExpired):
                 output = process.communicate(timeout=rng.uniform(0, 2.5) if kills < 20 else 600)[0]
@@ -124,7 +124,7 @@ def test_a_full_disk_leaves_no_partial_file_and_earlier_results_whole(study, fin
     def no_room():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, resource.RLIM_INFINITY))
 
-    process = study.configure(snr_db=[-10, 0, 5]).start(CUBE, "--cores", 2, preexec_fn=no_room)
+    process = study.configure(snr_db=[-10, 0, 5]).start(CUBE, "--cores", CORES, preexec_fn=no_room)
     assert "File too large" in process.communicate()[0]
     assert not list(study.folder.glob("results/work/study/ideal/*/5dB/*"))
     xr.testing.assert_identical(study.cube, finished.cube)
@@ -185,6 +185,6 @@ def test_it_runs_with_a_read_only_install_and_home(study, tmp_path):
 def test_an_output_folder_stays_text_in_the_shell(study):
     name = "out; touch pwned $(touch pwned) 'é'"
     (study.folder / "results").rename(study.folder / name)
-    study.configure(output=name, snr_db=[0, 1]).snakemake(f"{name}/scores.nc", "--cores", 2)
+    study.configure(output=name, snr_db=[0, 1]).snakemake(f"{name}/scores.nc", "--cores", CORES)
     assert xr.load_dataset(study.folder / name / "scores.nc").snr_db.values.tolist() == [0, 1]
     assert not list(study.folder.rglob("pwned"))
