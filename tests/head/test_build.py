@@ -1,15 +1,14 @@
 import mne
 import numpy as np
 import pytest
-from mne.io.constants import FIFF
 from mne.transforms import apply_trans
 from scipy.spatial import ConvexHull
+from sensors import opm_info
 
-from dipolebench.errors import InputError
 from dipolebench.head import template
-from dipolebench.head.build import build_forward, build_head, head_size
+from dipolebench.head.build import build_forward, build_head, geometry, head_size
 from dipolebench.head.forward import template_forward
-from dipolebench.head.placement import Placement, device_to_head, fit_template
+from dipolebench.head.placement import Placement
 from dipolebench.head.settings import MEG_SYSTEMS, HeadSettings
 from dipolebench.head.sources import sources_of
 
@@ -28,7 +27,9 @@ def test_the_papers_head_has_its_size_and_a_closed_mesh(paper_head):
 def test_every_sensor_is_outside_the_scalp_and_near_it(system):
     info = mne.channels.read_meg_canonical_info(MEG_SYSTEMS[system][0])
     placement = Placement(template.mri_to_head())
-    sensors = apply_trans(device_to_head(info, placement), [channel["loc"][:3] for channel in info["chs"]])
+    sensors = apply_trans(
+        geometry(HeadSettings(meg=system)).info["dev_head_t"], [channel["loc"][:3] for channel in info["chs"]]
+    )
     planes = ConvexHull(placement(template.boundary("head")["rr"])).equations
     gaps = (sensors @ planes[:, :3].T + planes[:, 3]).max(axis=1)
     assert len(sensors) == MEG_SYSTEMS[system][1]
@@ -56,40 +57,7 @@ def test_the_layered_sphere_keeps_every_vertex_and_positions_stay_in_mri_coordin
     assert np.abs(eeg.sum(axis=0)).max() < 1e-9 * np.abs(eeg).max()
 
 
-def test_the_template_is_scaled_to_a_smaller_digitised_head():
-    scalp = 0.8 * apply_trans(template.mri_to_head(), template.boundary("head")["rr"])
-    marks = {
-        f["ident"]: f["r"] for f in mne.io.read_fiducials(template.FOLDER / "fsaverage-fiducials.fif")[0]
-    }
-    lpa, nasion, rpa = (0.8 * apply_trans(template.mri_to_head(), marks[i]) for i in (1, 2, 3))
-    montage = mne.channels.make_dig_montage(
-        {"a": scalp[0]}, nasion, lpa, rpa, scalp[scalp[:, 2] > 0][::7], coord_frame="head"
-    )
-    placement = fit_template(mne.create_info(["a"], 100, "eeg").set_montage(montage))
-    assert placement.scale == pytest.approx(0.8, abs=0.01)
-    assert np.abs(placement(template.boundary("head")["rr"]) - scalp).max() < 0.002
-
-
-def test_opm_sensors_on_the_scalp_make_a_head_without_digitised_points(tmp_path):
-    scalp = template.boundary("head")
-    points = apply_trans(template.mri_to_head(), scalp["rr"])
-    normals = scalp["nn"] @ template.mri_to_head()[:3, :3].T
-    chosen = np.flatnonzero(points[:, 2] > 0.02)[::20]
-    info = mne.create_info(len(chosen), 200, "mag")
-    info["dev_head_t"] = mne.Transform("meg", "head")
-    for channel, i in zip(info["chs"], chosen, strict=True):
-        channel["loc"][:] = [
-            *points[i] + 0.006 * normals[i],
-            *np.linalg.svd(normals[[i]])[2][1:].ravel(),
-            *normals[i],
-        ]
-        channel["coil_type"] = FIFF.FIFFV_COIL_QUSPIN_ZFOPM_MAG2
-    mne.io.write_info(tmp_path / "opm-info.fif", info)
-    forward, _ = build_forward(HeadSettings(recording=str(tmp_path / "opm-info.fif"), spacing="oct4"))
-    assert forward["sol"]["data"].shape == (len(chosen), 3 * 516)
-    np.testing.assert_allclose(forward["info"]["dev_head_t"]["trans"], np.eye(4))
-
-
+@pytest.mark.slow
 def test_a_users_bem_and_recording_make_a_head(shared):
     data = shared / "data"
     settings = HeadSettings(
@@ -100,19 +68,11 @@ def test_a_users_bem_and_recording_make_a_head(shared):
     )
     head = build_head(settings)
     assert head_size(settings) == (366, 516)
-    assert head.lead_field.shape[1] > 500
+    assert head.lead_field.shape == (366, 516)
     assert set(head.channel_types) == {"mag", "grad", "eeg"}
 
 
-def test_kit_references_and_eye_electrodes_without_positions_are_left_out():
-    info = mne.channels.read_meg_canonical_info("ctf151")
-    info["chs"][0].update(kind=FIFF.FIFFV_REF_MEG_CH, coil_type=FIFF.FIFFV_COIL_KIT_REF_MAG)
-    info["chs"][1].update(kind=FIFF.FIFFV_EEG_CH, coil_type=FIFF.FIFFV_COIL_EEG, loc=np.zeros(12))
-    with pytest.warns(RuntimeWarning, match=info.ch_names[1]):
-        forward = template_forward(info, spacing="oct4")
-    assert forward.ch_names == info.ch_names[2:]
-
-
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["colin27_1020", "biosemi64", "GSN-HydroCel-129", "easycap-M1"])
 def test_a_recording_with_a_standard_montage_has_its_cap_over_the_right_lobes(name):
     montage = mne.channels.make_standard_montage(name)
@@ -123,6 +83,9 @@ def test_a_recording_with_a_standard_montage_has_its_cap_over_the_right_lobes(na
     assert min(np.corrcoef(heard[:, axis], electrodes[:, axis])[0, 1] for axis in range(3)) > 0.85
 
 
-def test_electrodes_without_positions_are_named():
-    with pytest.raises(InputError, match=r"Fz, Cz.*montage"):
-        template_forward(mne.create_info(["Fz", "Cz"], 100, "eeg"), spacing="oct4")
+def test_opm_sensors_on_the_scalp_make_a_head_without_digitised_points(tmp_path):
+    info = opm_info()
+    mne.io.write_info(tmp_path / "opm-info.fif", info)
+    forward, _ = build_forward(HeadSettings(recording=str(tmp_path / "opm-info.fif"), spacing="oct4"))
+    assert forward["sol"]["data"].shape == (info["nchan"], 3 * 516)
+    np.testing.assert_allclose(forward["info"]["dev_head_t"]["trans"], np.eye(4))

@@ -1,20 +1,18 @@
 """Build the head that the settings name."""
 
-from typing import Any
-
 import mne
 import numpy as np
 
-from dipolebench.arrays import Array
 from dipolebench.errors import InputError
 from dipolebench.files import read_with
 from dipolebench.head import template
-from dipolebench.head.channels import good_channels, signal_projector
-from dipolebench.head.forward import forward_in, place_template, read_bem
+from dipolebench.head.channels import good_channels, refuse_derived, signal_projector
+from dipolebench.head.forward import forward_in
+from dipolebench.head.geometry import Geometry, settle
 from dipolebench.head.head import Head
-from dipolebench.head.placement import Placement
 from dipolebench.head.settings import MEG_SYSTEMS, SPACINGS, HeadSettings
 from dipolebench.head.sources import drawing_positions, sources_of
+from dipolebench.head.subject import read_bem
 
 
 def build_head(settings: HeadSettings) -> Head:
@@ -28,22 +26,16 @@ def build_forward(settings: HeadSettings) -> tuple[mne.Forward, mne.Info]:
     if settings.forward:
         forward = _read_forward(settings.forward)
         return forward, forward["info"]
-    info, placement, surfaces = geometry(settings)
-    return forward_in(info, placement, surfaces, settings.spacing), info
+    found = geometry(settings)
+    return forward_in(found, template.source_space(settings.spacing), sphere=True), found.info
 
 
-def geometry(settings: HeadSettings) -> tuple[mne.Info, Placement, list[dict[str, Any]] | None]:
-    """The sensors, the template's place among them and any BEM surfaces, for a head without `forward`."""
-    surfaces = read_bem(settings.bem, settings.trans) if settings.bem else None
+def geometry(settings: HeadSettings) -> Geometry:
+    """The sensors, the template's place among them and any BEM, for a head without `forward`."""
+    shells = read_bem(settings.bem, settings.trans)
     if settings.recording:
-        info = read_with(mne.io.read_info, settings.recording, "sensors")
-        placement = place_template(info, surfaces)
-    else:
-        placement = place_template(mne.create_info(1, 1), surfaces)
-        own_scalp = surfaces is not None and len(surfaces) == 3
-        scalp = surfaces[0]["rr"] if surfaces and own_scalp else placement(template.boundary("head")["rr"])
-        info = _standard_sensors(settings, scalp, own_scalp=own_scalp)
-    return info, placement, surfaces
+        return settle(read_with(mne.io.read_info, settings.recording, "sensors"), shells)
+    return settle(_standard_sensors(settings), shells, standard=True)
 
 
 def head_size(settings: HeadSettings) -> tuple[int, int]:
@@ -52,14 +44,7 @@ def head_size(settings: HeadSettings) -> tuple[int, int]:
         if settings.forward:
             forward = _read_forward(settings.forward)
             return len(good_channels(forward["info"])), forward["nsource"]
-        if settings.bem:
-            read_bem(settings.bem, settings.trans)
-        if settings.recording:
-            info = read_with(mne.io.read_info, settings.recording, "sensors")
-        else:
-            scalp = Placement(template.mri_to_head())(template.boundary("head")["rr"])
-            info = _standard_sensors(settings, scalp, own_scalp=False)
-        return len(good_channels(info)), SPACINGS[settings.spacing]
+        return len(good_channels(geometry(settings).info)), SPACINGS[settings.spacing]
 
 
 def head_of(forward: mne.Forward, info: mne.Info) -> Head:
@@ -80,21 +65,21 @@ def _read_forward(path: str) -> mne.Forward:
             f"{path} has no surface source space, on which the study places patches and finds peaks; "
             "make it from mne.setup_source_space"
         )
+    refuse_derived(forward["info"])
     return forward
 
 
-def _standard_sensors(settings: HeadSettings, scalp: Array, *, own_scalp: bool) -> mne.Info:
+def _standard_sensors(settings: HeadSettings) -> mne.Info:
     parts = []
-    if settings.meg:
-        parts.append(mne.channels.read_meg_canonical_info(MEG_SYSTEMS[settings.meg][0]))
     if settings.eeg:
-        from dipolebench.head.electrodes import electrodes_on  # brings pandas along
+        from dipolebench.head.electrodes import read_electrodes  # brings pandas along
 
-        electrodes = electrodes_on(settings.eeg, scalp, own_scalp=own_scalp)
-        parts.append(mne.create_info(list(electrodes), 1000.0, "eeg"))
-        for channel, position in zip(parts[-1]["chs"], electrodes.values(), strict=True):
-            channel["loc"][:] = [*position, *np.zeros(9)]
+        parts.append(read_electrodes(settings.eeg))
+    if settings.meg:
+        parts.insert(0, mne.channels.read_meg_canonical_info(MEG_SYSTEMS[settings.meg][0]))
+        parts[0]["dev_head_t"] = None
     if len(parts) == 1:
         return parts[0]
-    meg, eeg = (mne.EvokedArray(np.zeros((part["nchan"], 1)), part) for part in parts)
-    return meg.add_channels([eeg], force_update_info=True).info
+    meg, eeg = (mne.EvokedArray(np.zeros((part["nchan"], 1)), part.copy()) for part in parts)
+    both = eeg.add_channels([meg], force_update_info=True)  # the first keeps its digitised points
+    return both.reorder_channels(parts[0].ch_names + parts[1].ch_names).info

@@ -1,19 +1,20 @@
 """EEG positions from a standard montage or from a user's file."""
 
 import io
+import json
 import re
+import warnings
 from pathlib import Path
 
 import mne
 import numpy as np
 import pandas as pd
-from mne.transforms import apply_trans
-from scipy.spatial.transform import Rotation
+from mne.transforms import apply_trans, get_ras_to_neuromag_trans
 
 from dipolebench.arrays import Array
 from dipolebench.errors import InputError
 from dipolebench.files import read_with
-from dipolebench.head.placement import above_face, fit_sphere
+from dipolebench.head.settings import coordinate_file
 
 TABLES = (".csv", ".tsv")
 NAME_COLUMNS = ("name", "ch_name", "label", "labels", "channel", "electrode")
@@ -23,72 +24,83 @@ FIDUCIALS = {
     "rpa": ("rpa", "fidt10"),
 }
 MIN_ELECTRODES = 8
-# No electrode on a head is further from the best sphere, as a share of its radius.
-ROUNDNESS = 0.5
-# Nor is one this many times further from the middle of the cap than is typical.
-STRAY = 5
+# These formats hold angles alone. The others may be digitised, so MNE must not rescale them.
+ANGLES = (".loc", ".locs", ".eloc", ".txt")
+# The coordinate systems of BIDS whose x points to the nose and y to the left. In the others x points right.
+NOSE_ALONG_X = ("ctf", "eeglab", "eeglab-hj", "4dbti", "kityokogawa")
+METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001}
+
+Points = dict[str, Array]
 
 
-def read_montage(source: str) -> mne.channels.DigMontage:
-    """A montage by MNE's name for it, a table with the columns name, x, y and z, or a file MNE reads."""
-    if source in mne.channels.get_builtin_montages():
-        return mne.channels.make_standard_montage(source)
-    reader = _read_table if Path(source).suffix.lower() in TABLES else mne.channels.read_custom_montage
-    montage = read_with(reader, source, "electrode positions")
-    if len(montage.ch_names) < MIN_ELECTRODES:
-        raise InputError(
-            f"{source} has {len(montage.ch_names)} electrodes; at least {MIN_ELECTRODES} are needed"
-        )
-    points = np.array(list(montage.get_positions()["ch_pos"].values()))
-    centre, radius = fit_sphere(points)
-    off = np.abs(np.linalg.norm(points - centre, axis=1) / radius - 1)
-    spread = np.linalg.norm(points - np.median(points, axis=0), axis=1)
-    stray = spread.max() > STRAY * np.median(spread)  # one such point would drag the sphere along
-    if stray or not off.max() <= ROUNDNESS or np.linalg.matrix_rank(points - points.mean(axis=0)) < 3:
-        worst = montage.ch_names[spread.argmax()]
-        raise InputError(f"{source}: the positions do not lie on a head; check {worst} and the units")
-    return montage
+def read_electrodes(source: str) -> mne.Info:
+    """A montage by MNE's name for it, a table with the columns name, x, y and z, or a file MNE reads.
 
-
-def electrodes_on(source: str, scalp: Array, *, own_scalp: bool) -> dict[str, Array]:
-    """The electrodes in head coordinates, centred on and scaled to the points of `scalp`.
-
-    Positions digitised with fiducials on that very scalp (`own_scalp`) are only converted to metres.
+    The unit is the file's. So are the axes, unless the file has fiducials or names its axes.
     """
-    found = read_montage(source).get_positions()
-    names, points = list(found["ch_pos"]), np.array(list(found["ch_pos"].values()))
-    landmarks = [found[name] for name in FIDUCIALS]
-    measured = all(point is not None for point in landmarks)
-    if measured:
-        points = apply_trans(mne.transforms.get_ras_to_neuromag_trans(*landmarks), points)
-    centre, radius = fit_sphere(points)
-    scalp_centre, scalp_radius = fit_sphere(above_face(scalp))
-    if measured and own_scalp and source not in mne.channels.get_builtin_montages():
-        points = points * 10 ** np.round(np.log10(scalp_radius / radius))
+    if source in mne.channels.get_builtin_montages():
+        positions, landmarks = _of_montage(mne.channels.make_standard_montage(source))
     else:
-        directions = (points - centre) / radius
-        points = scalp_centre + scalp_radius * (
-            directions if measured else _upright(source, names, directions)
-        )
-    return dict(zip(names, points, strict=True))
+        reader = _read_table if Path(source).suffix.lower() in TABLES else _read_other
+        positions, landmarks = read_with(reader, source, "electrode positions")
+    if len(positions) < MIN_ELECTRODES:
+        raise InputError(f"{source} has {len(positions)} electrodes; at least {MIN_ELECTRODES} are needed")
+    to_head = np.eye(4)
+    if len(landmarks) == len(FIDUCIALS):
+        nasion, lpa, rpa = (landmarks[name] for name in FIDUCIALS)
+        if not np.cross(lpa - nasion, rpa - nasion).any():
+            raise InputError(f"{source}: the nasion, lpa and rpa lie on a line; correct them, or remove them")
+        to_head = get_ras_to_neuromag_trans(nasion, lpa, rpa)
+    else:
+        landmarks = {}
+    # A row of zeros is a channel without a position, in any frame.
+    points = {
+        name: apply_trans(to_head, point) if point.any() else point for name, point in positions.items()
+    }
+    marks = {name: apply_trans(to_head, point) for name, point in landmarks.items()}
+    montage = mne.channels.make_dig_montage(points, **marks, coord_frame="head")
+    with warnings.catch_warnings(action="ignore"):  # about the unit
+        return mne.create_info(list(points), 1000.0, "eeg").set_montage(montage)
 
 
-def _upright(source: str, names: list[str], directions: Array) -> Array:
-    """Turn the axes to right, front and up, if electrodes with 10-05 names show how they lie."""
-    standard = mne.channels.make_standard_montage("spherical_1005").get_positions()["ch_pos"]
-    standard = {name.lower(): point / np.linalg.norm(point) for name, point in standard.items()}
-    known = [i for i, name in enumerate(names) if name.lower() in standard]
-    if len(known) < max(4, len(names) / 2):  # some caps number their electrodes A1, C3, ...
-        return directions
-    rotation, misfit = Rotation.align_vectors([standard[names[i].lower()] for i in known], directions[known])[
-        :2
-    ]
-    if misfit / np.sqrt(len(known)) > ROUNDNESS:
-        raise InputError(f"{source}: the positions do not match their 10-05 names; is an axis mirrored?")
-    return rotation.apply(directions)
+def _of_montage(montage: mne.channels.DigMontage) -> tuple[Points, Points]:
+    found = montage.get_positions()
+    positions, landmarks = _split(found["ch_pos"])
+    return positions, landmarks | {name: found[name] for name in FIDUCIALS if found[name] is not None}
 
 
-def _read_table(path: Path) -> mne.channels.DigMontage:
+def _split(points: Points) -> tuple[Points, Points]:
+    """The electrodes, and the fiducials among them."""
+    roles = {name: role for name in points for role, names in FIDUCIALS.items() if name.lower() in names}
+    positions = {name: point for name, point in points.items() if name not in roles}
+    return positions, {role: np.asarray(points[name], float) for name, role in roles.items()}
+
+
+def _read_other(path: Path) -> tuple[Points, Points]:
+    size = {} if path.suffix in ANGLES else {"head_size": None}
+    montage = mne.channels.read_custom_montage(path, **size)
+    return _of_montage(montage)
+
+
+def _read_coordinate_system(path: Path, positions: Points, landmarks: Points) -> tuple[Points, Points]:
+    """Apply a BIDS coordsystem.json: its landmarks if they share the electrodes' frame, else its axes."""
+    described = json.loads(path.read_text(encoding="utf-8-sig"))
+    system, unit = (str(described.get(f"EEGCoordinate{key}", "")).lower() for key in ("System", "Units"))
+    for prefix in ("AnatomicalLandmark", "Fiducials"):
+        found = _split(described.get(f"{prefix}Coordinates") or {})[1]
+        if (
+            len(found) == len(FIDUCIALS)
+            and str(described.get(f"{prefix}CoordinateSystem", system)).lower() == system
+        ):
+            own = METRES.get(str(described.get(f"{prefix}CoordinateUnits")).lower())
+            factor = own / METRES[unit] if own and unit in METRES else 1
+            return positions, {name: factor * point for name, point in found.items()}
+    if system in NOSE_ALONG_X and len(landmarks) < len(FIDUCIALS):
+        return {name: np.array([-y, x, z]) for name, (x, y, z) in positions.items()}, {}
+    return positions, landmarks
+
+
+def _read_table(path: Path) -> tuple[Points, Points]:
     lines = path.read_text(encoding="utf-8-sig").splitlines()
     # A title, or a spreadsheet's "sep=" line, may stand above the header.
     headers = (i for i, line in enumerate(lines) if {"x", "y", "z"} <= set(re.findall(r"\w+", line.lower())))
@@ -109,11 +121,9 @@ def _read_table(path: Path) -> mne.channels.DigMontage:
         )
     for name in table.index[table.index.duplicated() | (table.index == "")][:1]:
         raise InputError(f"{path}: " + (f"{name!r} is listed twice" if name else "an electrode has no name"))
-    positions = dict(zip(numbers.index, numbers.to_numpy(), strict=True))
-    landmarks = {
-        fiducial: positions.pop(name)
-        for fiducial, spellings in FIDUCIALS.items()
-        for name in list(positions)
-        if name.lower() in spellings
-    }
-    return mne.channels.make_dig_montage(positions, **landmarks)
+    points = _split(dict(zip(numbers.index, numbers.to_numpy(), strict=True)))
+    if described := coordinate_file(path):
+        return read_with(
+            lambda file: _read_coordinate_system(file, *points), described, "a coordinate system"
+        )
+    return points

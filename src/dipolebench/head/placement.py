@@ -1,92 +1,142 @@
 """Put the template where the subject's head is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-import mne
 import numpy as np
-from mne.io.constants import FIFF
-from mne.transforms import apply_trans, translation
-from scipy.optimize import least_squares
-from scipy.spatial import KDTree
+from mne.transforms import apply_trans
+from scipy.spatial.transform import Rotation
 
 from dipolebench.arrays import Array
-from dipolebench.errors import InputError
 from dipolebench.head import template
+from dipolebench.head.surfaces import Surface, fit_sphere, unit
 
 # From a newborn to the largest adult, as a share of the template's size.
 PLAUSIBLE_SCALE = (0.5, 1.4)
-# Digitised points further from the scalp after a first fit are slips of the pen.
-OUTLIER_M = 0.015
-# A sensor this far under the template's scalp shows that the head's position was never measured.
-BURIED_M = 0.02
+# The fit weighs each kind of point by how far it usually lies from its place on the template (m, along an
+# axis). Neighbours err alike, so a kind counts as no more than a few independent points.
+SHAPE_SD, SHAPE_COUNT = 0.003, 30
+FIDUCIAL_SD = 0.007
+NAMED_SD, NAMED_COUNT = 0.010, 4
+# How much heads differ in their proportions and in size (logarithms), and in their tilt (radians).
+PROPORTION_SD, SIZE_SD, TILT_SD = 0.04, 0.3, 0.2
+STEPS = 25
 
 
 @dataclass(frozen=True, eq=False)
 class Placement:
-    """A template point p lies at mri_to_head @ (scale p) in head coordinates."""
+    """A template point p lies at mri_to_head @ (scale * p) in head coordinates."""
 
-    mri_to_head: Array
-    scale: float = 1.0
+    mri_to_head: Array = field(default_factory=template.mri_to_head)  # rigid
+    scale: Array = field(default_factory=lambda: np.ones(3))  # along the template's axes
 
     def __call__(self, points: Array) -> Array:
         return apply_trans(self.mri_to_head, self.scale * points)
 
+    def inverse(self, points: Array) -> Array:
+        return (points - self.mri_to_head[:3, 3]) @ self.mri_to_head[:3, :3] / self.scale
 
-def fit_sphere(points: Array) -> tuple[Array, float]:
-    """The centre and radius that fit `points` best, in the algebraic sense."""
-    solution = np.linalg.lstsq(
-        np.column_stack([2 * points, np.ones(len(points))]), np.vecdot(points, points)
-    )[0]
-    return solution[:3], float(np.sqrt(solution[3] + solution[:3] @ solution[:3]))
+    def normals(self, normals: Array) -> Array:
+        return unit(normals / self.scale) @ self.mri_to_head[:3, :3].T
+
+    def surface(self, surface: Surface) -> Surface:
+        return Surface(self(surface.points), surface.triangles)
+
+    @property
+    def size(self) -> float:
+        return float(np.prod(self.scale) ** (1 / 3))
+
+    def resized(self, factor: float | Array) -> "Placement":
+        """Scaled about the origin of head coordinates, which lies between the ears."""
+        matrix = self.mri_to_head.copy()
+        matrix[:3, 3] = matrix[:3, :3] @ (factor * (matrix[:3, 3] @ matrix[:3, :3]))
+        return Placement(matrix, factor * self.scale)
+
+    def departure(self, other: "Placement") -> tuple[float, float]:
+        """The angle in degrees between two placements, and the distance between their brains' centres."""
+        turn = Rotation.from_matrix(self.mri_to_head[:3, :3] @ other.mri_to_head[:3, :3].T)
+        centre = template.inner_skull().points.mean(axis=0)
+        return float(np.degrees(turn.magnitude())), float(np.linalg.norm(self(centre) - other(centre)))
 
 
-def above_face(points: Array) -> Array:
-    """Points in head coordinates without the face and neck, whose shape says little about the brain."""
-    return points[points[:, 2] > 0]
+class Landmarks(NamedTuple):
+    """Points that are known both on the template and on the head."""
+
+    on_template: Array
+    on_head: Array
+    sd: float
+    worth: float  # as many independent points
 
 
-def fit_template(info: mne.Info) -> Placement:
-    """Move and scale the template to the digitised points, as far as there are any."""
-    points = [point for point in info["dig"] or [] if point["coord_frame"] == FIFF.FIFFV_COORD_HEAD]
-    fiducials = {point["ident"] for point in points if point["kind"] == FIFF.FIFFV_POINT_CARDINAL}
-    n_shape = sum(point["kind"] in (FIFF.FIFFV_POINT_EXTRA, FIFF.FIFFV_POINT_EEG) for point in points)
-    if len(fiducials) < 3:
-        return Placement(template.mri_to_head())
-    with template.subjects_dir() as folder:
-        fit = mne.coreg.Coregistration(info, template.SUBJECT, folder, fiducials="auto")
-        fit.set_scale_mode("uniform").fit_fiducials(nasion_weight=1)
-        if n_shape >= 16 and PLAUSIBLE_SCALE[0] < fit.scale[0] < PLAUSIBLE_SCALE[1]:
-            # Coil positions may be fiducials in all but name, or be missing.
-            weights = {"nasion_weight": 1, "hpi_weight": 0}
-            fit.fit_icp(n_iterations=10, **weights).omit_head_shape_points(OUTLIER_M).fit_icp(**weights)
-    if not PLAUSIBLE_SCALE[0] < fit.scale[0] < PLAUSIBLE_SCALE[1]:
-        raise InputError(
-            f"the digitised head is {fit.scale[0]:.3g} times the size of an adult's; "
-            "check that its points are in metres"
+def from_fiducials(fiducials: Array) -> Landmarks:
+    return Landmarks(template.fiducials(), fiducials, FIDUCIAL_SD, 3)
+
+
+def similarity(on_template: Array, on_head: Array) -> Placement:
+    """The turn, shift and one scale factor that bring the first points nearest to the second."""
+    source, target = on_template - on_template.mean(axis=0), on_head - on_head.mean(axis=0)
+    left, _, right = np.linalg.svd(target.T @ source)
+    rotation = left * [1, 1, np.linalg.det(left @ right)] @ right
+    scale = float(np.linalg.norm(target) / np.linalg.norm(source))
+    return _placed(rotation, on_head.mean(axis=0) - scale * rotation @ on_template.mean(axis=0), scale)
+
+
+def on_sphere(own: Array, centre: Array, radius: float, turn: Placement) -> Placement:
+    """Turned as `turn` is, and with the sphere through the template's points `own` on the given sphere."""
+    own_centre, own_radius = fit_sphere(own)
+    rotation, scale = turn.mri_to_head[:3, :3], radius / own_radius
+    return _placed(rotation, centre - scale * rotation @ own_centre, scale)
+
+
+def fit(
+    start: Placement, surface: Surface, shape: Array, *landmarks: Landmarks, tilt_sd: float = TILT_SD
+) -> Placement:
+    """Turn, shift and stretch the template until the points `shape` lie on its `surface`.
+
+    This is Gauss-Newton on the distances to the nearest tangent planes. A point loses its weight once it is
+    several standard deviations off; that limit starts wide and narrows.
+    """
+    placement, turned = start, np.zeros(3)
+    prior = np.zeros((9, 9))
+    prior[:3, :3] = np.eye(3) / tilt_sd**2
+    prior[3:6, 3:6] = np.eye(3)  # only so that no shift is left undetermined
+    prior[6:, 6:] = (np.eye(3) - 1 / 3) / PROPORTION_SD**2 + 1 / (3 * SIZE_SD) ** 2
+    for step in range(STEPS):
+        limit = 3 + 12 * 0.7**step
+        rows, misses, weights = [], [], []
+        if len(shape):
+            nearest = surface.tree.query(placement.inverse(shape))[1]
+            own, normals = surface.points[nearest], placement.normals(surface.normals[nearest])
+            rows.append(np.einsum("px,pxk->pk", normals, _derivatives(placement, own)))
+            misses.append(np.vecdot(shape - placement(own), normals))
+            weights.append(_weights(misses[-1], SHAPE_SD, SHAPE_COUNT, limit))
+        for own, measured, sd, count in landmarks:
+            offsets = measured - placement(own)
+            rows.append(_derivatives(placement, own).reshape(-1, 9))
+            misses.append(offsets.ravel())
+            weights.append(_weights(np.linalg.norm(offsets, axis=1), sd, count, 1.5 * limit).repeat(3))
+        weighted = np.concatenate(weights) * np.vstack(rows).T
+        moved = np.concatenate([turned, np.zeros(3), np.log(placement.scale / start.scale)])
+        change = np.linalg.solve(
+            weighted @ np.vstack(rows) + prior, weighted @ np.concatenate(misses) - prior @ moved
         )
-    return Placement(np.linalg.inv(fit.trans["trans"]), float(fit.scale[0]))
+        turned += change[:3]
+        rotation = Rotation.from_rotvec(change[:3]).as_matrix() @ placement.mri_to_head[:3, :3]
+        shift = placement.mri_to_head[:3, 3] + change[3:6]
+        placement = _placed(rotation, shift, placement.scale * np.exp(change[6:]))
+    return placement
 
 
-def scalp_gaps(sensors: Array, placement: Placement) -> Array:
-    """How far each sensor (head coordinates) is from the template's scalp; negative inside."""
-    scalp = template.boundary("head")
-    points, normals = placement(scalp["rr"]), scalp["nn"] @ placement.mri_to_head[:3, :3].T
-    gaps, nearest = KDTree(points).query(sensors)
-    return np.copysign(gaps, np.vecdot(sensors - points[nearest], normals[nearest]))
+def _weights(misses: Array, sd: float, count: float, limit: float) -> Array:
+    return min(1, count / len(misses)) / sd**2 / (1 + (misses / (limit * sd)) ** 2) ** 2
 
 
-def device_to_head(info: mne.Info, placement: Placement) -> mne.Transform:
-    """The measured head position or, without one, the shift that makes the gaps to the scalp most even."""
-    sensors = np.array([info["chs"][i]["loc"][:3] for i in mne.pick_types(info, meg=True, ref_meg=False)])
-    known = info["dev_head_t"]
-    if known is not None and (
-        not np.allclose(known["trans"], np.eye(4)) or scalp_gaps(sensors, placement).min() > -BURIED_M
-    ):
-        return known
+def _derivatives(placement: Placement, own: Array) -> Array:
+    """Of the placed points by a small turn, a shift and the logarithms of the scale: (points, 3, 9)."""
+    stretch = placement.mri_to_head[:3, :3] * (placement.scale * own)[:, None]
+    turn = np.cross(stretch.sum(axis=2)[:, None], np.eye(3))
+    return np.concatenate([turn, np.broadcast_to(np.eye(3), turn.shape), stretch], axis=2)
 
-    def unevenness(shift: Array) -> Array:
-        gaps = scalp_gaps(sensors + shift, placement)
-        return gaps - gaps.mean()
 
-    start = fit_sphere(above_face(placement(template.boundary("head")["rr"])))[0] - fit_sphere(sensors)[0]
-    return mne.Transform("meg", "head", translation(*least_squares(unevenness, start).x))
+def _placed(rotation: Array, shift: Array, scale: float | Array) -> Placement:
+    return Placement(np.vstack([np.column_stack([rotation, shift]), [0, 0, 0, 1]]), scale * np.ones(3))

@@ -28,4 +28,14 @@ class HeadSettings:
     @property
     def files(self) -> list[Path]:
         names = (self.eeg, self.recording, self.forward, self.bem, self.trans)
-        return [path for name in names if name and (path := Path(name).expanduser()).is_file()]
+        paths = [path for name in names if name and (path := Path(name).expanduser()).is_file()]
+        return [*paths, *filter(None, map(coordinate_file, paths))]
+
+
+def coordinate_file(electrodes: Path) -> Path | None:
+    """The coordsystem.json that BIDS keeps beside an electrodes.tsv. Its name may have fewer entities."""
+    if not electrodes.stem.endswith("electrodes"):
+        return None
+    entities = set(electrodes.stem.split("_")[:-1])
+    files = sorted(electrodes.parent.glob("*coordsystem.json"), key=lambda file: -len(file.name))
+    return next((file for file in files if set(file.stem.split("_")[:-1]) <= entities), None)

@@ -4,10 +4,12 @@ import warnings
 
 import mne
 import numpy as np
+from mne.io.constants import FIFF
 
 from dipolebench.arrays import Array, check_finite
 from dipolebench.errors import InputError
-from dipolebench.head.channels import compensation_grade, good_channels
+from dipolebench.head.channels import has_position, refuse_derived, sensor_type, warn_unplaced
+from dipolebench.head.same_sensors import check_same_sensors
 
 # A channel whose range is under this share of its type's median is flat.
 FLAT = 1e-6
@@ -17,40 +19,49 @@ USUAL_REFERENCES = ("cz", "fcz", "ref", "vref", "vertex reference")
 def usable_channels(info: mne.Info, forward: mne.Forward, noise_cov: mne.Covariance | None) -> list[str]:
     """The recording's MEG and EEG channels that no file marks bad, in the forward model's order.
 
-    A forward model with no EEG, or no MEG, at all leaves that part of the recording out.
+    A forward model with no EEG, or no MEG, at all leaves that part of the recording out. One that was
+    made for other sensors, or for another head position, is refused.
     """
-    bads = {*forward["info"]["bads"], *(noise_cov["bads"] if noise_cov is not None else ())}
-    names = [name for name in good_channels(info) if name not in bads]
-    rows = forward["sol"]["row_names"]
-    modelled = {kind == "eeg" for kind in types_of(forward["info"], rows)}
-    names = [
-        name for name, kind in zip(names, types_of(info, names), strict=True) if (kind == "eeg") in modelled
-    ]
-    if not names:
+    bads = {*info["bads"], *forward["info"]["bads"], *(noise_cov["bads"] if noise_cov is not None else ())}
+    modelled = {channel["ch_name"]: channel for channel in forward["info"]["chs"]}
+    kinds = {channel["kind"] for channel in modelled.values()}
+    good = [ch for ch in info["chs"] if ch["kind"] in kinds and sensor_type(ch) and ch["ch_name"] not in bads]
+    if FIFF.FIFFV_EEG_CH in kinds or not good:
+        refuse_derived(info)
+    extra = [channel for channel in good if channel["ch_name"] not in modelled]
+    # These cannot be in any forward model. (A recording with no position at all has just no montage.)
+    if extra and has_position(good).any():
+        unplaced = [
+            ch["ch_name"] for ch, placed in zip(extra, has_position(extra), strict=True) if not placed
+        ]
+        if unplaced:
+            warn_unplaced(unplaced)
+            good = [channel for channel in good if channel["ch_name"] not in unplaced]
+    if not good:
         raise InputError("the recording has no good MEG or EEG channel of a kind that the forward model has")
+    names = {channel["ch_name"] for channel in good}
     for what, known in (
-        ("forward model", rows),
+        ("forward model", modelled),
         ("noise covariance", names if noise_cov is None else noise_cov.ch_names),
     ):
-        if missing := sorted(set(names) - set(known)):
+        if missing := sorted(names.difference(known)):
             raise InputError(
                 f"the {what} lacks these channels of the recording: {', '.join(missing)}; "
                 "make it for them, or mark them bad"
             )
-    ours, theirs = (
-        compensation_grade(each, indices(each["ch_names"], names)) for each in (info, forward["info"])
+    check_same_sensors(
+        good, info["dev_head_t"], [modelled[ch["ch_name"]] for ch in good], forward["info"]["dev_head_t"]
     )
-    if ours != theirs:
-        raise InputError(
-            f"the data have CTF compensation grade {ours} and the forward model grade {theirs}; "
-            f"call apply_gradient_compensation({theirs}) on the data, or make the forward model again"
-        )
-    chosen = set(names)
-    return [name for name in rows if name in chosen]
+    return [name for name in forward["sol"]["row_names"] if name in names]
 
 
 def live_data(recording: mne.Evoked | mne.BaseEpochs, names: list[str]) -> tuple[Array, list[str]]:
     """The data (trials, channels, samples) and their channels, less flat ones, which a warning names."""
+    if isinstance(recording, mne.Evoked) and recording.kind != "average":
+        raise InputError(
+            f"this Evoked is a {recording.kind.replace('_', ' ')} and no average; "
+            "use epochs.average(), or mne.read_evokeds(..., kind='average')"
+        )
     data = recording.data[None] if isinstance(recording, mne.Evoked) else recording.get_data(copy=False)
     if not len(data):
         raise InputError("every epoch was dropped")
@@ -84,7 +95,10 @@ def indices(among: list[str], names: list[str]) -> list[int]:
 
 
 def types_of(info: mne.Info, names: list[str]) -> Array:
-    return np.array([mne.channel_type(info, i) for i in indices(info["ch_names"], names)])
+    channels = info["chs"]
+    return np.array(
+        [sensor_type(channels[i]) or mne.channel_type(info, i) for i in indices(info["ch_names"], names)]
+    )
 
 
 def _is_reference(info: mne.Info, name: str, eeg: Array) -> bool:

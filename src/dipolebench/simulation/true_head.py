@@ -11,10 +11,10 @@ from dipolebench.arrays import Array
 from dipolebench.head import template
 from dipolebench.head.build import geometry
 from dipolebench.head.channels import signal_projector
-from dipolebench.head.forward import conductor_sphere
+from dipolebench.head.conductors import Conductor, conductor_sphere, template_shells
+from dipolebench.head.fields import fields
 from dipolebench.head.head import Head
 from dipolebench.head.mesh import Mesh
-from dipolebench.head.placement import device_to_head
 from dipolebench.head.settings import HeadSettings
 
 FINE_SPACING = "ico5"
@@ -29,91 +29,55 @@ class TrueHead:
 
     def __init__(self, settings: HeadSettings, head: Head) -> None:
         with mne.use_log_level("error"):
-            info, self.placement, self.surfaces = geometry(settings)
-            left, right = template.source_space(FINE_SPACING)
-            names = head.channel_names.tolist()
-            self.projector = signal_projector(info.get("projs", []), names, head.channel_types)
-            self.is_eeg = head.channel_types == "eeg"
-            if not self.is_eeg.all():
-                info["dev_head_t"] = device_to_head(info, self.placement)
-        self.info, self.names = info, np.array(names)
+            self.geometry = geometry(settings)
+        left, right = template.source_space(FINE_SPACING)
+        self.names, placement = head.channel_names, self.geometry.placement
+        self.projector = signal_projector(
+            self.geometry.info["projs"], self.names.tolist(), head.channel_types
+        )
+        self.is_eeg = head.channel_types == "eeg"
         points = np.vstack([left["rr"], right["rr"]])
         triangles = np.vstack([left["tris"], right["tris"] + left["np"]])
-        self.mesh = Mesh(1000 * self.placement.scale * points, triangles)
+        self.mesh = Mesh(1000 * placement.scale * points, triangles)
         self.is_left = np.arange(len(points)) < left["np"]
-        self.points = self.placement(points)
-        self.normals = np.vstack([left["nn"], right["nn"]]) @ self.placement.mri_to_head[:3, :3].T
+        self.points = placement(points)
+        self.normals = placement.normals(np.vstack([left["nn"], right["nn"]]))
 
     def fields(self, vertices: Array, shift_mm: Array, *, wrong_conductor: bool) -> Array:
-        """(channels, vertices) for distinct `vertices` of `mesh`, with the sensors moved by `shift_mm`.
-
-        A dipole that pokes through a BEM's inner skull has no field there, and gets that of the sphere.
-        """
+        """(channels, vertices) for `vertices` of `mesh`, with the sensors moved by `shift_mm`."""
         gain = np.zeros((len(self.names), len(vertices)))
         with mne.use_log_level("error"):
             for eeg in np.unique(self.is_eeg).tolist():
-                rows, pending = np.flatnonzero(self.is_eeg == eeg), np.arange(len(vertices))
-                for conductor in (self._conductor(eeg=eeg, wrong=wrong_conductor), self._layers):
-                    if len(pending):
-                        info = self._sensors(shift_mm / 1000, conductor)
-                        solved, values = self._solve(
-                            info, vertices[pending], conductor, self.names[rows], eeg
-                        )
-                        gain[np.ix_(rows, pending[solved])] = values
-                        pending = np.delete(pending, solved)
+                info = self._sensors(shift_mm / 1000, eeg=eeg)
+                conductor = self._conductor(eeg=eeg, wrong=wrong_conductor)
+                solved = fields(info, self.points[vertices], conductor)
+                order = [
+                    info.ch_names[i] for i in mne.pick_types(info, True, True, ref_meg=False, exclude=())
+                ]
+                rows = [order.index(name) for name in self.names[self.is_eeg == eeg]]
+                gain[self.is_eeg == eeg] = np.einsum("cvx,vx->cv", solved[rows], self.normals[vertices])
         return self.projector @ gain
 
-    def _solve(
-        self, info: mne.Info, vertices: Array, conductor: mne.bem.ConductorModel, names: Array, eeg: bool
-    ) -> tuple[Array, Array]:
-        """Which of `vertices` lie in the conductor, and their fields at the channels `names`."""
-        normals = self.normals[vertices]
-        sources = mne.setup_volume_source_space(pos={"rr": self.points[vertices], "nn": normals})
-        forward = mne.make_forward_solution(
-            info, None, sources, conductor, meg=not eeg, eeg=eeg, on_inside="ignore"
-        )
-        solved = forward["src"][0]["vertno"]
-        gain = forward["sol"]["data"][[forward["sol"]["row_names"].index(name) for name in names]]
-        return solved, np.einsum("cvx,vx->cv", gain.reshape(len(names), -1, 3), normals[solved])
-
-    def _sensors(self, shift: Array, conductor: mne.bem.ConductorModel) -> mne.Info:
+    def _sensors(self, shift: Array, *, eeg: bool) -> mne.Info:
         """The helmet moves by `shift`. The cap stays on the scalp, and turns by as much about that axis."""
-        placed = [i for i, ch in enumerate(self.info["chs"]) if np.linalg.norm(ch["loc"][:3]) > 0]
-        info = mne.pick_info(self.info, placed)
-        helmet = np.eye(4) if self.is_eeg.all() else translation(*shift) @ info["dev_head_t"]["trans"]
-        info["dev_head_t"] = mne.Transform("meg", "head", helmet)
+        info = self.geometry.info
+        info = mne.pick_info(info, mne.pick_types(info, meg=not eeg, eeg=eeg, ref_meg=not eeg, exclude=()))
+        info["dev_head_t"] = mne.Transform("meg", "head", translation(*shift) @ info["dev_head_t"]["trans"])
         centre = self._layers["r0"]
-        for i in mne.pick_types(info, eeg=True, exclude=()):
-            offset = info["chs"][i]["loc"][:3] - centre
-            radius = np.linalg.norm(offset)
-            offset = Rotation.from_rotvec(shift / radius).apply(offset)
-            stretch = self._layers.radius / radius if conductor["is_sphere"] and conductor.radius else 1
-            info["chs"][i]["loc"][:3] = centre + stretch * offset
+        for channel in info["chs"] if eeg else ():
+            offset = channel["loc"][:3] - centre
+            channel["loc"][:3] = centre + Rotation.from_rotvec(shift / np.linalg.norm(offset)).apply(offset)
         return info
 
-    def _conductor(self, *, eeg: bool, wrong: bool) -> mne.bem.ConductorModel:
-        if self.surfaces is not None:
-            return self._layers if wrong else self._own_bem
+    def _conductor(self, *, eeg: bool, wrong: bool) -> Conductor:
+        if self.geometry.shells:
+            return self._layers if wrong else self.geometry.shells
         if not wrong:
             return self._layers
-        return self._wrong_layers if eeg else self._inner_skull
+        if eeg:
+            return mne.make_sphere_model(self._layers["r0"], self._layers.radius, sigmas=WRONG_CONDUCTIVITIES)
+        return template_shells(self.geometry.placement, 1, SKULL_GRADE)
 
     @cached_property
     def _layers(self) -> mne.bem.ConductorModel:
-        return conductor_sphere(self.placement, self.points, layered=bool(self.is_eeg.any()))
-
-    @cached_property
-    def _wrong_layers(self) -> mne.bem.ConductorModel:
-        return mne.make_sphere_model(self._layers["r0"], self._layers.radius, sigmas=WRONG_CONDUCTIVITIES)
-
-    @cached_property
-    def _own_bem(self) -> mne.bem.ConductorModel:
-        return mne.make_bem_solution(self.surfaces)
-
-    @cached_property
-    def _inner_skull(self) -> mne.bem.ConductorModel:
-        skull = template.boundary("inner_skull-bem")
-        with template.subjects_dir() as folder:
-            path = folder / template.SUBJECT / "bem" / "inner_skull.surf"
-            mne.write_surface(path, 1000 * self.placement(skull["rr"]), skull["tris"])
-            return mne.make_bem_solution(mne.make_bem_model(template.SUBJECT, SKULL_GRADE, [0.3], folder))
+        return conductor_sphere(self.geometry.placement, self.points, layered=bool(self.is_eeg.any()))
