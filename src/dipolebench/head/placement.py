@@ -16,10 +16,10 @@ PLAUSIBLE_SCALE = (0.5, 1.4)
 # The fit weighs each kind of point by how far it usually lies from its place on the template (m, along an
 # axis). Neighbours err alike, so a kind counts as no more than a few independent points.
 SHAPE_SD, SHAPE_COUNT = 0.003, 30
-FIDUCIAL_SD = 0.007
+FIDUCIAL_SD = 0.010
 NAMED_SD, NAMED_COUNT = 0.010, 4
 # How much heads differ in their proportions and in size (logarithms), and in their tilt (radians).
-PROPORTION_SD, SIZE_SD, TILT_SD = 0.04, 0.3, 0.2
+PROPORTION_SD, SIZE_SD, TILT_SD = 0.03, 0.3, 0.2
 STEPS = 25
 
 
