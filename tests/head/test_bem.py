@@ -7,7 +7,7 @@ from dipolebench.head import template
 from dipolebench.head.bem import Shells, lead_field
 from dipolebench.head.conductors import template_shells
 from dipolebench.head.fields import fields
-from dipolebench.head.surfaces import Surface, unit
+from dipolebench.head.surfaces import Surface, even_sphere, unit
 
 CENTRE = np.array([0, 0.01, 0.045])
 RADII, SIGMAS = (0.08, 0.086, 0.092), (0.3, 0.01, 0.3)
@@ -15,7 +15,7 @@ SOURCES = CENTRE + np.linspace(0.02, 0.07, 20)[:, None] * unit(np.random.default
 
 
 def spheres(layers):
-    ball = template.icosphere(3)
+    ball = even_sphere(1000)
     return Shells(
         tuple(Surface(CENTRE + r * ball.points, ball.triangles) for r in RADII[:layers]), SIGMAS[:layers]
     )
@@ -52,19 +52,28 @@ def test_the_potential_of_three_spheres_is_that_of_the_series():
     found, expected = (
         gain - gain.mean(axis=0) for gain in (fields(info, SOURCES, spheres(3)), by_mne(info, sphere))
     )
-    assert np.median(relative(found, expected)) < 0.06
+    assert np.median(relative(found, expected)) < 0.05
     assert relative(found, expected).max() < 0.1
 
 
 @pytest.mark.slow
 def test_sources_next_to_the_skull_have_the_field_that_a_finer_mesh_gives():
     cortex = UPRIGHT(np.vstack([side["rr"] for side in template.source_space("oct4")]))
-    coarse, fine = (template_shells(UPRIGHT, 3, grade) for grade in (3, 4))
-    shallow = cortex[np.argsort(fine.surfaces[0].heights(cortex))[-200:]]
-    found, expected = (lead_field(shells, shallow, None, CAP) for shells in (coarse, fine))
-    assert relative(found - found.mean(axis=0), expected - expected.mean(axis=0)).max() < 0.1
-    found, expected = (fields(helmet_info(), shallow, template_shells(UPRIGHT, 1, grade)) for grade in (3, 4))
-    assert relative(found, expected).max() < 0.15
+    shallow = cortex[np.argsort(UPRIGHT.surface(template.inner_skull()).heights(cortex))[-300:]]
+    for info, layers in ((helmet_info(), 1), (cap_info(), 3)):
+        gains = (fields(info, shallow, template_shells(UPRIGHT, layers, vertices=n)) for n in (None, 2000))
+        errors = relative(*(gain - gain.mean(axis=0) for gain in gains))
+        assert np.median(errors) < 0.06
+        assert errors.max() < 0.2
+
+
+def test_the_scalp_follows_the_digitised_points_and_the_shells_stay_nested():
+    scalp = UPRIGHT.surface(template.scalp())
+    upper = scalp.points[:, 2] > 0.01
+    points = (scalp.points + 0.005 * np.sin(30 * scalp.points[:, 1:2]) * scalp.normals)[upper][::4]
+    skull, middle, fitted = template_shells(UPRIGHT, 3, points).surfaces
+    assert np.abs(fitted.heights(points)).mean() < 0.3 * np.abs(scalp.heights(points)).mean()
+    assert max(middle.heights(skull.points).max(), fitted.heights(middle.points).max()) < -0.001
 
 
 def test_a_point_is_projected_to_the_nearest_place_of_a_surface():

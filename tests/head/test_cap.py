@@ -78,6 +78,12 @@ def test_a_built_in_montage_sits_on_the_scalp_where_its_names_say(name):
         assert np.linalg.norm(points[own] - template.electrodes()[place.lower()]) < 0.018, place
 
 
+def test_part_of_a_numbered_montage_stays_where_the_whole_has_it():
+    montage = mne.channels.make_standard_montage("biosemi128")
+    whole = mne.create_info(montage.ch_names, 100, "eeg").set_montage(montage)
+    assert off_mm(mne.pick_info(whole, range(32, 96)), on_template(whole)[32:96]) < 0.1
+
+
 def test_a_digitised_childs_head_keeps_its_coordinates_and_gives_its_proportions():
     child = UPRIGHT.resized(np.array([0.78, 0.72, 0.75]))
     scalp = child(template.scalp().points)

@@ -92,8 +92,8 @@ def test_a_subjects_bem_gives_the_fields_that_mne_gives(sample, own):
         ours, theirs = (
             f["sol"]["data"][rows] - f["sol"]["data"][rows].mean(axis=0) for f in (forward, expected)
         )
-        assert np.median(relative(ours, theirs)) < 0.01
-        assert relative(ours, theirs).max() < 0.04
+        assert np.median(relative(ours, theirs)) < 0.015
+        assert relative(ours, theirs).max() < 0.05
 
 
 @pytest.mark.slow

@@ -64,6 +64,26 @@ def test_worn_sensors_end_on_the_scalp_whatever_their_unit_origin_and_head(size,
     assert np.abs(found.info["dev_head_t"]["trans"][:3, 3] + shift).max() < 0.004
 
 
+@pytest.mark.parametrize("angles", [(0, 0, np.pi / 2), (0, 0, np.pi), (np.pi / 2, 0, 0)])
+def test_worn_sensors_in_other_axes_need_a_head_position(angles):
+    info, turn = opm_info(), rotation(*angles)
+    for channel in info["chs"]:
+        channel["loc"][:] = (channel["loc"].reshape(4, 3) @ turn[:3, :3]).ravel()
+    with pytest.raises(InputError, match="other axes"):
+        settle(info)
+    info["dev_head_t"] = mne.Transform("meg", "head", turn)
+    np.testing.assert_allclose(heights_mm(settle(info)), 6, atol=1)
+
+
+def test_swapped_fiducials_of_a_head_shape_are_refused_with_a_remedy_that_works(shared):
+    info = mne.io.read_info(shared / "trial" / "meg-info.fif")
+    info["dig"][0]["r"], info["dig"][2]["r"] = info["dig"][2]["r"], info["dig"][0]["r"]
+    with pytest.raises(InputError, match=r"swapped.*info\['dig'\].clear\(\)"):
+        settle(info)
+    info["dig"].clear()
+    assert heights_mm(settle(info)).min() > 0
+
+
 def test_one_sensor_far_from_the_others_is_named():
     info = helmet_info()
     info["chs"][7]["loc"][:3] *= 4

@@ -45,10 +45,7 @@ def test_the_tutorial_goes_from_a_file_to_a_picture_in_under_15_lines(tutorial):
     assert (folder / "right-visual.png").read_bytes().startswith(b"\x89PNG")
 
 
-ARD = pytest.param("ard_uni", marks=pytest.mark.xfail(reason="on 6 trials, ARD's largest current fits noise"))
-
-
-@pytest.mark.parametrize("method", ["mnm", "ebb_z", ARD, "gs_uni"])
+@pytest.mark.parametrize("method", ["mnm", "ebb_z", "ard_uni", "gs_uni"])
 def test_right_visual_peaks_in_left_occipital_cortex(tutorial, method):
     x, y, _ = peak_mm(tutorial, "Right visual", method=method)
     assert x < 0

@@ -70,7 +70,7 @@ def test_the_true_head_is_the_model_until_it_is_moved(true_head, cortex, paper_h
 
 
 def test_meg_and_eeg_both_feel_the_shift_and_the_wrong_conductor(monkeypatch):
-    monkeypatch.setattr("dipolebench.simulation.true_head.SKULL_GRADE", 3)  # quicker
+    monkeypatch.setattr("dipolebench.simulation.true_head.SKULL_VERTICES", 642)  # quicker
     settings = HeadSettings(meg="ctf151", eeg="biosemi32", spacing="oct4")
     head = build_head(settings)
     true_head = TrueHead(settings, head)

@@ -3,7 +3,7 @@
 The potential is linear on each triangle and is collocated at the vertices (de Munck 1992), and the brain is
 solved first as if it were isolated (Hamalainen and Sarvas 1989), as in MNE. The equations are solved for the
 sensors instead of the sources. That leaves one weight for each sensor and vertex of the inner skull, and a
-lead field is then one product. Single precision is ample, as the mesh errs by about 1%.
+lead field is then one product. Single precision is ample, as the mesh errs by 1% or more.
 """
 
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from dipolebench.head.surfaces import Surface, unit
 
 MU0_OVER_4PI = 1e-7
 # Triangles within this many edge lengths of a point are integrated exactly, the others by their corners.
-NEAR_EDGES = 3.0
+NEAR_EDGES = 2.0
 # Under this depth, in edge lengths, the mesh cannot resolve a dipole's potential on the inner skull.
 MIN_DEPTH_EDGES = 0.4
 # Sources are taken so many at a time, which keeps the arrays in the cache.

@@ -8,13 +8,31 @@ import warnings
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from dipolebench.arrays import Array
 from dipolebench.errors import InputError
 from dipolebench.head import template
-from dipolebench.head.digitised import NO_POINTS, TURNED, Digitised, misfit, size_about_origin, to_metres
-from dipolebench.head.placement import NAMED_COUNT, NAMED_SD, Landmarks, Placement, fit, on_sphere, similarity
+from dipolebench.head.digitised import (
+    CLEARLY_NEARER,
+    MISFIT_M,
+    NO_POINTS,
+    OTHER_AXES,
+    TURNED,
+    Digitised,
+    misfit,
+    size_about_origin,
+    to_metres,
+)
+from dipolebench.head.placement import (
+    NAMED_COUNT,
+    NAMED_SD,
+    TILT_SD,
+    Landmarks,
+    Placement,
+    fit,
+    on_sphere,
+    similarity,
+)
 from dipolebench.head.surfaces import fit_sphere, unit
 
 # Fewer electrodes show neither a frame nor a sphere.
@@ -25,14 +43,12 @@ MISNAMED_M = 0.03
 SCHEMATIC = 0.004
 # Without fiducials, positions are taken for head coordinates if these put the brain within this of its place.
 OFF_CENTRE_M = 0.03
-# Against the template's proportions, no head is this much wider than long.
-MAX_BREADTH = 1.15
 # A whole cap is centred on the crown or behind it. These are sines of its lean to a side or to the front.
-SCHEMATIC_LEAN, DIGITISED_LEAN = 0.1, 0.5
+SCHEMATIC_LEAN, DIGITISED_LEAN = 0.15, 0.5
 # Electrodes whose mean direction is shorter than this lean nowhere.
 ALL_AROUND = 0.08
-# In their true axes, electrodes lie about half as far from the fitted scalp as in the next best.
-CLEARLY_NEARER = 0.75
+# In no wrong axes do electrodes lie as close to the fitted scalp as this on average.
+CLOSE_M = 0.002
 # Radians. The shape of a cap says little about its tilt, so the documented axes are trusted.
 AXES_SD = 0.03
 AXES = (
@@ -58,13 +74,13 @@ def settle_cap(names: list[str], points: Array, digitised: Digitised) -> Cap:
         raise InputError("the electrode positions lie in a plane, as in a 2D layout; set a montage in 3D")
     named, places = standard_places(names)
     centre, radius, spread = _sphere(points)
-    schematic = spread < SCHEMATIC and not digitised.has_shape
+    schematic = spread < (SCHEMATIC if len(points) >= MIN_ROUND else 1e-5) and not digitised.has_shape
     if len(named) >= MIN_NAMED and _extents(places)[1] > 0.01:
         start, points, agree = _by_names(points, named, places)
         if schematic and _extents(places[agree])[2] > 0.005:
             return _schematic(points, named[agree], places[agree])
         return _named(points, start, Landmarks(places, points[named], NAMED_SD, NAMED_COUNT), digitised)
-    if schematic:
+    if schematic and len(points) >= MIN_ROUND:
         directions = (
             (points - centre) @ digitised.start.mri_to_head[:3, :3] @ template.mri_to_head()[:3, :3].T
         )
@@ -72,11 +88,13 @@ def settle_cap(names: list[str], points: Array, digitised: Digitised) -> Cap:
         return _schematic(points, named[:0], directions @ template.mri_to_head()[:3, :3])
     if digitised.fiducials is not None or len(points) < MIN_ROUND:
         cap = _by_fiducials(points * to_metres(size_about_origin(points)), digitised)
-        problem = _no_cap(cap)
+        problem = _no_cap(cap, digitised.rivals, TILT_SD)
         if not problem:
             return cap
+        if len(points) < MIN_ROUND and not digitised.landmarks:
+            raise InputError(f"so few electrodes must be in head coordinates, and {problem}; give fiducials")
         # Some readers turn the electrodes to MNE's axes, and leave the fiducials in the file's.
-        if digitised.start.departure(Placement())[0] < TURNED:
+        if len(points) < MIN_ROUND or digitised.start.departure(Placement())[0] < TURNED:
             raise InputError(
                 f"with these fiducials the electrodes fit no head: {problem}. Check that the nasion, lpa and "
                 "rpa are not swapped, that no axis is mirrored, and that they share the electrodes' frame"
@@ -151,22 +169,13 @@ def _by_fiducials(points: Array, digitised: Digitised) -> Cap:
 
 
 def _by_axes(points: Array, centre: Array, radius: float) -> Cap:
-    factor = to_metres(radius / fit_sphere(_template_cap())[1])
-    points, centre = factor * points, factor * centre
+    start = on_sphere(_template_cap(), centre, radius, Placement())
+    factor = to_metres(start.size)
     _check_upright(unit(points - centre), DIGITISED_LEAN)
-
-    def attempt(turn: Array) -> tuple[Placement, float]:
-        turned = centre + (points - centre) @ turn
-        start = on_sphere(_template_cap(), centre, factor * radius, Placement())
-        placement = fit(start, template.scalp(), turned, tilt_sd=AXES_SD)
-        return placement, float(np.abs(template.scalp().heights(placement.inverse(turned))).mean())
-
-    placement, gap = attempt(np.eye(3))
-    cap = Cap(points, placement, placement.departure(Placement().resized(placement.size))[1] < OFF_CENTRE_M)
-    others = (attempt(turn)[1] for turn in Rotation.create_group("O").as_matrix())
-    if problem := _no_cap(cap) or (
-        any(other < CLEARLY_NEARER * gap for other in others) and "others fit better"
-    ):
+    placement = fit(start.resized(factor), template.scalp(), factor * points, tilt_sd=AXES_SD)
+    distance = placement.departure(Placement().resized(placement.size))[1]
+    cap = Cap(factor * points, placement, distance < OFF_CENTRE_M)
+    if problem := _no_cap(cap, [Placement().turned(turn) for turn in OTHER_AXES], AXES_SD):
         raise InputError(f"in the documented axes the electrodes fit no head: {problem}. {AXES}")
     return cap
 
@@ -191,11 +200,25 @@ def _schematic(points: Array, named: Array, places: Array) -> Cap:
     return Cap(placement(on_template), placement, False)
 
 
-def _no_cap(cap: Cap) -> str | None:
-    width, length, _ = cap.placement.scale
-    return misfit(cap.placement, cap.points) or (
-        "it would be wider than long" if width > MAX_BREADTH * length else None
-    )
+def _no_cap(cap: Cap, rivals: list[Placement], tilt_sd: float) -> str | None:
+    """Why the electrodes are on no head, or fit one clearly better that is turned as one of the `rivals`."""
+    if problem := misfit(cap.placement, cap.points):
+        return problem
+
+    def gap(placement: Placement) -> float:
+        return float(
+            np.minimum(np.abs(template.scalp().heights(placement.inverse(cap.points))), MISFIT_M).mean()
+        )
+
+    own = gap(cap.placement)
+    if own < CLOSE_M or len(cap.points) < 2 * MIN_ROUND:
+        return None
+    centre, radius, _ = _sphere(cap.points)
+    for rival in rivals:
+        start = on_sphere(_template_cap(), centre, radius, rival)
+        if gap(fit(start, template.scalp(), cap.points, tilt_sd=tilt_sd)) < CLEARLY_NEARER * own:
+            return "they fit far better when turned"
+    return None
 
 
 def _check_upright(directions: Array, max_lean: float) -> None:
@@ -219,7 +242,7 @@ def _central(points: Array) -> Array:
 
 def _sphere(points: Array) -> tuple[Array, float, float]:
     """The centre and radius without stray points, and the typical share of the radius that points are off."""
-    if len(points) < MIN_ROUND:
+    if len(points) <= 4:  # any four lie on a sphere
         return np.zeros(3), 1.0, np.inf
     kept = _central(points)
     for _ in range(3):

@@ -1,10 +1,12 @@
 """The fiducials and the head shape of a recording."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import mne
 import numpy as np
 from mne.io.constants import FIFF
+from scipy.spatial.transform import Rotation
 
 from dipolebench.arrays import Array
 from dipolebench.errors import InputError
@@ -20,6 +22,9 @@ MIDDLING_SIZE = 0.85
 MISFIT_M = 0.010
 # A frame that leaves the head turned by more degrees than this is not the documented one.
 TURNED = 35
+# The 23 other ways to lay the axes. In the true ones, sensors fit the scalp about twice as well as in any.
+OTHER_AXES = [turn.as_matrix() for turn in Rotation.create_group("O") if turn.magnitude() > 0]
+CLEARLY_NEARER = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +44,14 @@ class Digitised:
         return Placement() if self.fiducials is None else similarity(template.fiducials(), self.fiducials)
 
     @property
+    def rivals(self) -> list[Placement]:
+        """How the head would lie if the fiducials had other axes than the points, or had changed places."""
+        if self.fiducials is None:
+            return []
+        turned = [self.start.turned(turn) for turn in OTHER_AXES if turn[2, 2] > 0.5]
+        return turned + [similarity(template.fiducials(), np.roll(self.fiducials, i, axis=0)) for i in (1, 2)]
+
+    @property
     def has_shape(self) -> bool:
         return len(self.shape) >= SHAPE_POINTS[0]
 
@@ -51,7 +64,7 @@ class Digitised:
         if problem := misfit(placement, shape):
             raise InputError(
                 f"the digitised fiducials and head shape fit no head: {problem}. Check that the nasion and "
-                "the left and right ear are not swapped, or drop the points with set_montage(None)"
+                "the left and right ear are not swapped, or drop the points with info['dig'].clear()"
             )
         return placement
 
@@ -68,7 +81,7 @@ def read_digitised(info: mne.Info, electrodes: Array) -> Digitised:
     cardinal = {p["ident"]: p["r"] for p in points if p["kind"] == FIFF.FIFFV_POINT_CARDINAL}
     order = (FIFF.FIFFV_POINT_LPA, FIFF.FIFFV_POINT_NASION, FIFF.FIFFV_POINT_RPA)
     fiducials = np.array([cardinal[i] for i in order], float) if set(order) <= set(cardinal) else None
-    if fiducials is not None and not _measured(fiducials):
+    if fiducials is not None and not _measured(fiducials, points):
         fiducials = None
     if fiducials is not None:
         fiducials *= to_metres(similarity(template.fiducials(), fiducials).size)
@@ -102,9 +115,12 @@ def misfit(placement: Placement, points: Array) -> str | None:
     return None
 
 
-def _measured(fiducials: Array) -> bool:
-    """MNE makes up missing fiducials, on the axes and all equally far out. Spherical caps have such too."""
-    distances = np.linalg.norm(fiducials, axis=1)
+def _measured(fiducials: Array, points: list[dict[str, Any]]) -> bool:
+    """MNE makes up missing fiducials: on the axes, as far out as the digitised points are on average."""
+    distance, usual = np.linalg.norm(fiducials[0]), np.mean([np.linalg.norm(point["r"]) for point in points])
+    made_up = (
+        np.allclose(fiducials / distance, [[-1, 0, 0], [0, 1, 0], [1, 0, 0]], atol=1e-4)
+        and distance > 0.9 * usual
+    )
     area = np.linalg.norm(np.cross(fiducials[0] - fiducials[1], fiducials[2] - fiducials[1]))
-    made_up = np.allclose(fiducials / distances.mean(), [[-1, 0, 0], [0, 1, 0], [1, 0, 0]], atol=1e-4)
     return bool(area > 0.1 * np.ptp(fiducials, axis=0).max() ** 2 and not made_up)

@@ -56,7 +56,8 @@ def forward_in(geometry: Geometry, sources: mne.SourceSpaces, *, sphere: bool) -
             placement, np.vstack([side["rr"] for side in sources]), layered=len(eeg) > 0
         )
     else:
-        conductor, eeg_conductor = template_shells(placement, 1), template_shells(placement, 3)
+        conductor = template_shells(placement, 1)
+        eeg_conductor = template_shells(placement, 3, geometry.on_scalp) if len(eeg) else None
     gain = fields(info, points, conductor, eeg_conductor).reshape(len(meg) + len(eeg), -1)
     return _as_forward(gain, mne.pick_info(info, [*meg, *eeg]), sources, points, placement.mri_to_head)
 

@@ -24,14 +24,15 @@ from dipolebench.head.channels import (
     sensors_in_metres,
     warn_unplaced,
 )
-from dipolebench.head.digitised import MISFIT_M, TURNED, Digitised, read_digitised
-from dipolebench.head.helmet import place_helmet
+from dipolebench.head.digitised import MISFIT_M, NO_POINTS, TURNED, Digitised, read_digitised
+from dipolebench.head.helmet import check_axes, place_helmet
 from dipolebench.head.placement import Placement
 from dipolebench.head.subject import place_in, wrong_trans
 from dipolebench.head.surfaces import Surface
 
 # An electrode further than this from the scalp was digitised wrongly. Few of a cap's are.
 STRAY_M, MAX_STRAY_SHARE = 0.03, 0.2
+OPM_COILS = range(8000, 9000)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +40,7 @@ class Geometry:
     info: mne.Info  # the sensors that have a position, in metres and in head coordinates
     placement: Placement
     shells: Shells | None  # the subject's own
+    on_scalp: Array  # (points, 3): the electrodes, and the head shape that shares their frame
 
 
 def settle(info: mne.Info, shells: Shells | None = None, *, standard: bool = False) -> Geometry:
@@ -73,6 +75,7 @@ def settle(info: mne.Info, shells: Shells | None = None, *, standard: bool = Fal
         placement = _settle_meg(info, placement, own_scalp, sized=sized)
     else:
         info["dev_head_t"] = mne.Transform("meg", "head")
+    on_scalp = digitised.shape if kept or not cap else NO_POINTS
     if cap:
         points = cap.points if kept else cap.on(placement)
         for channel, point, original in zip(eeg, points, given, strict=True):
@@ -81,7 +84,8 @@ def settle(info: mne.Info, shells: Shells | None = None, *, standard: bool = Fal
         _leave_out_strays(
             info, [ch["ch_name"] for ch in eeg], points, own_scalp or placement.surface(template.scalp())
         )
-    return Geometry(info, placement, shells)
+        on_scalp = np.vstack([on_scalp, points])
+    return Geometry(info, placement, shells, on_scalp)
 
 
 def _placed_sensors(info: mne.Info) -> mne.Info:
@@ -131,7 +135,7 @@ def _on_own_scalp(cap: Cap | None, digitised: Digitised, scalp: Surface) -> bool
     if gap > MISFIT_M and digitised.has_shape:
         raise wrong_trans(f"half of the digitised points are over {1000 * gap:.0f} mm from the BEM's scalp")
     # A standard montage comes with fiducials too, and is larger or smaller than this head.
-    return in_frame and gap < MISFIT_M / 2 + MISFIT_M / 2 * digitised.has_shape
+    return in_frame and (digitised.has_shape or gap < MISFIT_M / 2)
 
 
 def _settle_meg(info: mne.Info, placement: Placement, scalp: Surface | None, *, sized: bool) -> Placement:
@@ -142,6 +146,8 @@ def _settle_meg(info: mne.Info, placement: Placement, scalp: Surface | None, *, 
         channel["loc"][:3] *= factor
     good = [channel for channel in meg if channel["ch_name"] not in info["bads"]] or meg
     names, sensors = [channel["ch_name"] for channel in good], locations(good)[:, :3]
+    if int(good[0]["coil_type"]) in OPM_COILS and not is_measured(info["dev_head_t"]):
+        check_axes(sensors, placement)
     matrix, placement = place_helmet(names, sensors, info["dev_head_t"], placement, scalp, sized=sized)
     info["dev_head_t"] = mne.Transform("meg", "head", matrix)
     return placement

@@ -11,6 +11,7 @@ from dipolebench.arrays import Array
 from dipolebench.errors import InputError
 from dipolebench.head import template
 from dipolebench.head.channels import is_measured, listed
+from dipolebench.head.digitised import CLEARLY_NEARER, OTHER_AXES
 from dipolebench.head.placement import Placement
 from dipolebench.head.surfaces import Surface, fit_sphere, is_rigid
 
@@ -20,6 +21,8 @@ BURIED_M = (0.004, 0.015)
 FAR_M = (0.06, 0.09, 0.16)
 # No head is turned further in a helmet, in degrees. Sensors within ON_SCALP_M are worn, and have any axes.
 MAX_TURN, ON_SCALP_M = 60, 0.015
+# In no wrong axes do the gaps between worn sensors and the scalp have a smaller standard deviation.
+EVEN_M = 0.003
 # Where the size of a head was not measured, it shrinks in such steps until the sensors are clear of it.
 SHRINKING = 0.02
 SMALLEST = {"measured": 0.84, "seated": 0.5}
@@ -83,6 +86,21 @@ def seat(sensors: Array, placement: Placement) -> Array:
 
     start = fit_sphere(scalp.points[scalp.points[:, 2] > 0])[0] - fit_sphere(sensors)[0]
     return translation(*least_squares(unevenness, start).x)
+
+
+def check_axes(sensors: Array, placement: Placement) -> None:
+    """Worn sensors have no helmet that fixes their axes, and seating only shifts them."""
+    scalp = placement.surface(template.scalp())
+
+    def unevenness(points: Array) -> float:
+        return float(scalp.heights(apply_trans(seat(points, placement), points)).std())
+
+    own = unevenness(sensors)
+    if own > EVEN_M and any(unevenness(sensors @ turn) < CLEARLY_NEARER * own for turn in OTHER_AXES):
+        raise InputError(
+            "the OPM sensors have no head position (dev_head_t), and fit a head far better in other axes; "
+            "set info['dev_head_t'] so that x points to the right ear, y to the nose and z up"
+        )
 
 
 def _evenly_around(heights: Array) -> bool:

@@ -52,6 +52,10 @@ class Placement:
         matrix[:3, 3] = matrix[:3, :3] @ (factor * (matrix[:3, 3] @ matrix[:3, :3]))
         return Placement(matrix, factor * self.scale)
 
+    def turned(self, rotation: Array) -> "Placement":
+        """Turned about the template's origin and axes."""
+        return _placed(self.mri_to_head[:3, :3] @ rotation, self.mri_to_head[:3, 3], self.scale)
+
     def departure(self, other: "Placement") -> tuple[float, float]:
         """The angle in degrees between two placements, and the distance between their brains' centres."""
         turn = Rotation.from_matrix(self.mri_to_head[:3, :3] @ other.mri_to_head[:3, :3].T)

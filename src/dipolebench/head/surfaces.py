@@ -87,6 +87,15 @@ def sphere(corners: Array, splits: int) -> Surface:
     return Surface(points, triangles)
 
 
+def even_sphere(vertices: int) -> Surface:
+    """The unit sphere, with any number of vertices on Fibonacci's spiral."""
+    steps = np.arange(vertices) + 0.5
+    z, angle = 1 - 2 * steps / vertices, np.pi * (1 + np.sqrt(5)) * steps
+    return sphere(
+        np.column_stack([np.sqrt(1 - z**2) * np.cos(angle), np.sqrt(1 - z**2) * np.sin(angle), z]), 0
+    )
+
+
 def fit_sphere(points: Array) -> tuple[Array, float]:
     """The centre and radius that fit `points` best, in the algebraic sense."""
     solution = np.linalg.lstsq(

@@ -51,17 +51,13 @@ def medial_wall(hemisphere: str) -> Array:
     return hole | (_arrays("thick", hemisphere)[0] < WALL_THICKNESS_MM)
 
 
-def icosphere(grade: int) -> Surface:
-    """FreeSurfer's subdivided icosahedron: 642 vertices at grade 3."""
-    return sphere(surface("sphere", "lh")[0][:12], grade)
-
-
 def source_space(spacing: str, *, wall: bool = True) -> mne.SourceSpaces:
     """What mne.setup_source_space makes of the white surface. Vertex numbers hold on the full fsaverage."""
     if spacing not in GRIDS:
         raise InputError(unknown("spacing", spacing, GRIDS))
     grade = int(spacing[3:])
-    grid = icosphere(grade) if spacing.startswith("ico") else sphere(OCTAHEDRON, grade - 1)
+    icosahedron = surface("sphere", "lh")[0][:12]
+    grid = sphere(icosahedron, grade) if spacing.startswith("ico") else sphere(OCTAHEDRON, grade - 1)
     ids = (FIFF.FIFFV_MNE_SURF_LEFT_HEMI, FIFF.FIFFV_MNE_SURF_RIGHT_HEMI)
     spaces = []
     for hemisphere, number in zip(HEMISPHERES, ids, strict=True):

@@ -21,7 +21,7 @@ FINE_SPACING = "ico5"
 # S/m of brain, fluid, skull and scalp: MNE's, with a skull that conducts three times as well.
 WRONG_CONDUCTIVITIES = (0.33, 1.0, 0.012, 0.33)
 # 5120 triangles.
-SKULL_GRADE = 4
+SKULL_VERTICES = 2562
 
 
 class TrueHead:
@@ -76,7 +76,7 @@ class TrueHead:
             return self._layers
         if eeg:
             return mne.make_sphere_model(self._layers["r0"], self._layers.radius, sigmas=WRONG_CONDUCTIVITIES)
-        return template_shells(self.geometry.placement, 1, SKULL_GRADE)
+        return template_shells(self.geometry.placement, 1, vertices=SKULL_VERTICES)
 
     @cached_property
     def _layers(self) -> mne.bem.ConductorModel:
