@@ -23,7 +23,7 @@ def main(*targets):
         walls = {}
         for target in targets or ("study", "uncertainty", "robustness"):
             walls[target], cpu, peak = cold(target, 2, folder)
-            share = f", {cpu / one / DATA_SETS:.1f} units a data set (target 65)" * (target == "study")
+            share = f", {cpu / one / DATA_SETS:.1f} units a data set (target 28)" * (target == "study")
             print(
                 f"{target}: {walls[target]:.0f} s on 2 cores, {cpu:.0f} CPU s, {peak:.0f} MB{share}",
                 flush=True,

@@ -1,5 +1,5 @@
-# What jobs import, for `snakemake --sdm conda`. The versions are those of requirements.lock; they come
-# through pip because conda-forge's MNE lags behind.
+# What jobs import, for `snakemake --sdm conda`. They come through pip, so that their versions are exactly
+# those of requirements.lock.
 channels:
   - conda-forge
 dependencies:

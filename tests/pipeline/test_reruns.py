@@ -182,6 +182,10 @@ def test_a_new_cube_leaves_no_outdated_result_and_the_replaced_one_is_kept(study
     results = study.folder / "results"
     assert len(list(results.glob("figures/*"))) == 26
     assert not study.scheduled(target="study")
+    (results / "figures" / "courses.pdf").write_text("not ours")
+    pictures = {path: path.stat().st_ino for path in results.glob("figures/*.png")}
+    study.snakemake("results/figures/courses.pdf", "--cores", 1)
+    assert [path.stem for path, inode in pictures.items() if path.stat().st_ino != inode] == ["courses"]
     (results / "figures" / "my own.png").touch()
     study.configure(methods=["mnm"], snr_db=[0]).run("--config", "seed=5")
     shown = {path.relative_to(results).as_posix() for path in study.snapshot()}
@@ -214,3 +218,14 @@ def test_a_rebuilt_data_set_gives_the_stored_scores(finished):
             np.testing.assert_allclose(values, stored[name].sel({"method": method}), rtol=1e-7, atol=1e-9)
     with pytest.raises(dipolebench.InputError, match="no snr_db 5"):
         dipolebench.rebuild(finished.folder / "results", **place | {"snr_db": 5})
+
+
+def test_a_rule_of_ones_own_joins_the_workflow(study):
+    (study.folder / "Snakefile").write_text(
+        f"include: {str(ROOT / 'Snakefile')!r}\n"
+        "rule mine:\n    input: CUBE\n    output: WORK / 'study/mine.npz'\n    shell: 'cp {input} {output}'\n"
+    )
+    words = ["mine", "--cores", 1, "--snakefile", "Snakefile"]
+    assert "rule mine" in study.configure(methods=["mnm"]).snakemake(*words)
+    assert study.file("results/work/study/mine.npz").read_bytes() == study.file(CUBE).read_bytes()
+    assert "Nothing to be done" in study.snakemake(*words)

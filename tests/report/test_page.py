@@ -16,9 +16,9 @@ from dipolebench.pipeline.jobs.page import write_claims, write_report
 from dipolebench.pipeline.jobs.sections import describe_study
 from dipolebench.pipeline.jobs.stored_text import save_json
 from dipolebench.pipeline.jobs.tables import compare_methods, judge_study
+from dipolebench.report.figures.catalogue import DESIGN, STUDY
 from dipolebench.report.figures.style import new_figure, save_figure
 from dipolebench.report.section import Section, paragraph
-from dipolebench.report.study import CAPTIONS
 
 TABLES = ("t_tests", "model_selection", "means", "example_sai")
 MARKUP = '<img src="x" onerror="document.title=1"> & {{ 1 + 1 }}'
@@ -43,7 +43,7 @@ def results(tmp_path_factory):
     for score in ("sai", "recall"):
         cube[score].loc["ebb", "three_low", 10] = 0.95
     write_cube(cube, folder / "scores.nc", {"seed": 0, "head": MARKUP}, "0")
-    pngs = [f"{name}.png" for name in CAPTIONS]
+    pngs = [f"{name}.png" for name in STUDY | DESIGN]
     save_figure(new_figure(1, layout=None), [folder / name for name in pngs])
     extra = Claim(MARKUP, "1", "2", "partly", "elsewhere", "extra", 0.9895)
     run(lambda job: save_json(job, Section("Another target", [], [paragraph(MARKUP)], {})), ["other.0.npz"])
@@ -89,7 +89,9 @@ def opened(results, tmp_path_factory):
 def test_the_page_needs_no_other_file_and_shows_every_figure(opened):
     page, events = opened
     assert [event for event in events if not event.startswith("data:")] == [page.url.partition("#")[0]]
-    assert page.evaluate("[...document.images].map(image => image.naturalWidth)") == [2160] * len(CAPTIONS)
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth)") == [2160] * len(
+        STUDY | DESIGN
+    )
 
 
 def test_the_page_opens_with_the_method_to_use_and_goes_on_in_order(opened):

@@ -83,7 +83,7 @@ def figure_outputs(entries, category):
 
 def figure_params(entries):
     return {
-        "figures": {name: (entry.module, entry.options) for name, entry in entries.items()},
+        "figures": {name: (entry.module, dict(entry.options)) for name, entry in entries.items()},
         "code": Watched(each={name: entry.source for name, entry in entries.items()}),
     }
 

@@ -50,11 +50,16 @@ def attach(workflow: Any, output: Path, work: Path, python: Any) -> Keys:
         """Once the graph of jobs exists. `onstart:` would not do: it is ignored in a module."""
         dag, onstart = workflow.dag, workflow._onstart
         forced_files, forced_rules = set(dag.forcefiles), set(dag.forcerules)
-        dag.forcefiles.update(map(str, folder.outdated()))
+        dag.forcefiles.update(str(path) for path in folder.outdated() if keys.is_tracked(path))
 
         def start(log: Any) -> None:
             outputs = [(each.rule, path) for each in dag.needrun_jobs() for path in each.output]
-            forced = {Path(path) for rule, path in outputs if rule in forced_rules or path in forced_files}
+            # No key tells what a rule of another kind will write, so its outputs count as forced.
+            forced = {
+                Path(path)
+                for rule, path in outputs
+                if rule in forced_rules or path in forced_files or rule.name not in calls
+            }
             with without_traceback():
                 folder.lock()
             folder.prepare([Path(path) for rule, path in outputs if rule.name in calls], forced)

@@ -53,6 +53,11 @@ class Keys:
                     break
         return self._recipes.get(path)
 
+    def is_tracked(self, path: Path) -> bool:
+        """Whether a job of this package makes it, and so records its key."""
+        recipe = self.recipe(path)
+        return recipe is not None and recipe.rule in self.functions
+
     def is_current(self, path: Path) -> bool:
         recipe = self.recipe(path)
         return recipe is not None and recipe.key == self.receipts.key_of(path)
@@ -90,7 +95,7 @@ class Keys:
             "params": params,
             "inputs": {name: _as_list(paths) for name, paths in named.items()},
             "outputs": {str(path): self._recipes[path].key for path in outputs},
-            "expected": {str(p): key for p, key in keys.items() if self._recipes[p].rule in self.functions},
+            "expected": {str(path): key for path, key in keys.items() if self.is_tracked(path)},
             "output_folder": str(self.receipts.output),
             "watched": {
                 "files": list(map(str, files)),

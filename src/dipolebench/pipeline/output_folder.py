@@ -29,7 +29,7 @@ class OutputFolder:
         for pattern in (Path(pattern) for rule in self.keys.rules for pattern in rule.output):
             if pattern.is_relative_to(self.path) and not self._stage(pattern):
                 found = self.path.glob(re.sub(r"\{[^/]*\}", "*", str(pattern.relative_to(self.path))))
-                files.update(filter(self._is_ours, found))
+                files.update(filter(self.keys.is_tracked, found))
         return {path for path in files if path.is_file() and not self.keys.is_current(path)}
 
     def lock(self) -> None:
@@ -63,8 +63,7 @@ class OutputFolder:
 
         # Jobs leave a current file as it is.
         for path in filter(is_redone, planned):
-            if self._is_ours(path):
-                self.receipts.revoke(path)
+            self.receipts.revoke(path)
 
     def tidy(self) -> None:
         """After the run, however it ended."""
@@ -90,10 +89,6 @@ class OutputFolder:
                 path.unlink()
                 with contextlib.suppress(OSError):
                     os.removedirs(path.parent)
-
-    def _is_ours(self, path: Path) -> bool:
-        recipe = self.keys.recipe(path)
-        return recipe is not None and recipe.rule in self.keys.functions
 
     def _stage(self, path: Path) -> str | None:
         return path.relative_to(self.work).parts[0] if path.is_relative_to(self.work) else None

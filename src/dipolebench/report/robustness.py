@@ -27,20 +27,6 @@ PROPOSALS = (
     ("A basis for transients", "transient", "ard_averaged"),
     ("The pseudo-Z beamformer", "ebb_z", "ebb"),
 )
-CAPTIONS = {
-    "robustness_found": ("Sources found", "Means over all data sets. Grey: the method was not run."),
-    "robustness_against_snr": (
-        "Misses against SNR",
-        "The methods that most often rank high, with standard errors over the data sets.",
-    ),
-    "robustness_distances": ("Distances and time courses", "Means over all data sets. Brighter is better."),
-    "robustness_cost": ("Misses and cost", "Means, with 95% intervals of the miss rate. One thread."),
-    "robustness_calibration": (
-        "Calibration of support frequencies",
-        "Vertices in bins of their frequency in the chain of modes, with 95% intervals that take them as "
-        "independent. A calibrated frequency lies on the diagonal.",
-    ),
-}
 
 
 def summary(cube: xr.Dataset) -> list[Block]:
@@ -59,7 +45,7 @@ def summary(cube: xr.Dataset) -> list[Block]:
 
 
 def body(cube: xr.Dataset, pictures: Sequence[Path]) -> list[Block]:
-    blocks = [picture(png, *CAPTIONS[png.stem]) for png in pictures]
+    blocks = list(map(picture, pictures))
     if rows := list(_frequencies(cube)):
         columns = [
             "Scenario",

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from dipolebench.report.figures import catalogue
+
 Block = dict[str, Any]
 
 
@@ -34,15 +36,16 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[str]], caption: str = 
     }
 
 
-def picture(png: Path, title: str, caption: str) -> Block:
-    content = png.read_bytes()
+def picture(png: Path, **words: str) -> Block:
+    """A figure of the catalogue, with `words` for the gaps in its caption."""
+    content, drawing = png.read_bytes(), catalogue.ALL[png.stem.partition("-")[0]]
     width = int.from_bytes(content[16:20]) // 2  # from the header; one scale keeps all lettering alike
     data = base64.b64encode(content).decode()
     return {
         "kind": "picture",
         "name": png.stem,
-        "title": title,
-        "caption": caption,
+        "title": drawing.title,
+        "caption": drawing.caption.format(**words),
         "width": width,
         "data": data,
     }

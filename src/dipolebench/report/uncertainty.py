@@ -10,6 +10,7 @@ import xarray as xr
 from dipolebench.analysis.ambiguity.sensors import TITLES
 from dipolebench.analysis.labels import number
 from dipolebench.arrays import Array
+from dipolebench.report.figures import catalogue
 from dipolebench.report.section import Block, Section, heading, made_from, paragraph, picture, table
 
 MODES_LISTED = 3
@@ -23,24 +24,6 @@ INTRODUCTION = (
     "sources of two sampled modes, and is 0 for an unambiguous solution. A frequency is the size of a mode's "
     "basin under the posterior, not the probability that its sources are real."
 )
-PENALTIES = (
-    "Ten measurements of 20 locations; columns 11 to 20 are strongly correlated. Triangles mark the two true "
-    "sources, and white is exactly zero. Below, the objective on the way from each of its minima to the next."
-)
-MODES = (
-    "True sources are orange. Modes and their co-activation are sparse, while the mean and correlation of "
-    "the same posterior are dense. In the mirrored example, columns 11 to 20 repeat 1 to 10."
-)
-DRAWS = (
-    "Each draw has two short chains for each set of sensors, and is one line in the first panel. They can "
-    "miss the lowest mode, which a full run is more likely to find."
-)
-STARTS = "Each sample of the posterior starts one run of irMxNE. Lower is better."
-NETWORK = (
-    "Dots are locations that are active in at least 1% of samples. In the circles, the commonest of them "
-    "have their MRI coordinates in mm, with the left hemisphere on the left and the front at the top. "
-    "Lines join the pairs that are most often active together, widest for a circle's commonest."
-)
 
 
 def place(position_mm: Array) -> str:
@@ -52,30 +35,19 @@ def uncertainty_section(
 ) -> Section:
     """`cubes` has the modes of each data set and set of sensors."""
     summary = [paragraph(INTRODUCTION)]
-    body = [
-        heading("The 1-D example"),
-        picture(pictures["example_penalties"], "l1 against l1/2", PENALTIES),
-        picture(pictures["example_modes"], "Modes of the 1-D example", MODES),
-    ]
+    examples = [png for name, png in pictures.items() if name.startswith("example")]
+    body = [heading("The 1-D example"), *map(picture, examples)]
     for name in dict.fromkeys(cube.attrs["data_set"] for cube in cubes):
         own = [cube for cube in cubes if cube.attrs["data_set"] == name]
         simulated = "true_location" in own[0]
         title = "A superficial and a deep source, simulated" if simulated else f"The recording {name}"
         counts = (f"{float(c['spread_mm']):.1f} mm ({TITLES[c.attrs['sensors']]})" for c in own)
         summary.append(paragraph(f"{title}: the spread is {', '.join(counts)}."))
-        body += [
-            heading(title),
-            table(COLUMNS, map(_row, own)),
-            _mode_table(own),
-            picture(
-                pictures[f"modes_network-{name}"],
-                "Support frequency and source network",
-                NETWORK + simulated * " Blue marks the true sources.",
-            ),
-            picture(pictures[f"modes_starts-{name}"], "Sampled starts against the uniform start", STARTS),
-        ]
+        body += [heading(title), table(COLUMNS, map(_row, own)), _mode_table(own)]
+        truth = simulated * " Blue marks the true sources."
+        body += [picture(pictures[f"{figure}-{name}"], truth=truth) for figure in catalogue.MODES]
         if simulated:
-            body.append(picture(pictures["modes_draws"], "The same over draws of the noise", DRAWS))
+            body += [picture(pictures[f]) for f in catalogue.UNCERTAINTY if pictures[f] not in examples]
     return Section(
         "Ambiguity of sparse solutions",
         summary,

@@ -8,7 +8,7 @@ from typing import Any
 
 from dipolebench.errors import InputError
 from dipolebench.methods.interface import registry
-from dipolebench.methods.interface.run import Method, must_be_told_sources, run_method
+from dipolebench.methods.interface.run import Method, needs_n_sources, run_method
 from dipolebench.reduction.problem import Problem
 from dipolebench.solvers.estimate import Estimate
 
@@ -30,7 +30,7 @@ class Entry:
     @cached_property
     def told_n_sources(self) -> bool:
         """Whether it gets the true number of sources. Its results are then labelled so."""
-        return must_be_told_sources(self.method, self.options)
+        return needs_n_sources(self.method, self.options)
 
     def invert(self, problem: Problem, n_sources: int, where: str) -> Estimate:
         """Run the method; a failure names it and `where` it happened."""

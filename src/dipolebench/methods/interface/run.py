@@ -18,7 +18,7 @@ from dipolebench.solvers.estimate import Estimate
 Method = Callable[..., Estimate]
 
 
-def must_be_told_sources(method: Method, options: Mapping[str, Any]) -> bool:
+def needs_n_sources(method: Method, options: Mapping[str, Any]) -> bool:
     """Whether the method has a required parameter `n_sources` that `options` leave open."""
     parameter = inspect.signature(method).parameters.get("n_sources")
     return parameter is not None and parameter.default is parameter.empty and "n_sources" not in options
@@ -34,7 +34,7 @@ def call_method(
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
         for option in options.keys() - (names := [parameter.name for parameter in parameters]):
             raise InputError(f"method {name!r}: {unknown('option', option, names)}")
-    if must_be_told_sources(function, options):
+    if needs_n_sources(function, options):
         raise InputError(f"method {name!r} must be told how many sources there are: pass n_sources")
     return run_method(function, problem, options, trial_handling)
 

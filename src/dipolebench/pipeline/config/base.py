@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from dipolebench.errors import unknown
 
 
-class Section(BaseModel):
+class Settings(BaseModel):
     model_config = ConfigDict(
         frozen=True, validate_default=True, allow_inf_nan=False, str_strip_whitespace=True
     )

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from dipolebench.errors import unknown
 from dipolebench.head.settings import MEG_SYSTEMS, SPACINGS, HeadSettings
-from dipolebench.pipeline.config.base import File, Section, one_of
+from dipolebench.pipeline.config.base import File, Settings, one_of
 
 # The names under which MNE knew two montages until 1.13, and under which most people still do.
 MONTAGE_ALIASES = {"standard_1020": "colin27_1020", "standard_1005": "colin27_1005"}
@@ -27,7 +27,7 @@ def _electrodes(name: str) -> str:
     raise ValueError(unknown("montage", name, _montages()))
 
 
-class HeadSection(Section):
+class HeadSection(Settings):
     meg: Annotated[str, one_of("MEG system", MEG_SYSTEMS)] | None = Field(
         None, description="`ctf275`, `ctf151` or `neuromag306`."
     )

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, JsonValue, model_validator
 
 from dipolebench.errors import unknown
 from dipolebench.methods.interface import registry
-from dipolebench.pipeline.config.base import NAMES, Section, one_of
+from dipolebench.pipeline.config.base import NAMES, Settings, one_of
 
 # A name goes into file names, CSV cells and the report, and must be plain text in all of them.
 NAME = re.compile(r"[^\W\d_][\w-]{0,39}")
@@ -23,7 +23,7 @@ def check_name(name: str) -> str:
     return name
 
 
-class MethodSettings(Section):
+class MethodSettings(Settings):
     name: Annotated[str, AfterValidator(check_name)] = Field(
         description="What the results call it. By default, the function's name."
     )

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from dipolebench.methods.interface.registry import PAPER_METHODS
-from dipolebench.pipeline.config.base import Number, Section, Snrs, Whole
+from dipolebench.pipeline.config.base import Number, Settings, Snrs, Whole
 from dipolebench.pipeline.config.configurations import Configurations
 from dipolebench.pipeline.config.head import HeadSection
 from dipolebench.pipeline.config.methods import Methods, TrialHandling
@@ -30,7 +30,7 @@ def _text(value: Any) -> Any:
     return str(value) if type(value) is int else value
 
 
-class Config(Section):
+class Config(Settings):
     output: Annotated[str, BeforeValidator(_text), AfterValidator(_folder)] = Field(
         "results", min_length=1, description="The folder for all results."
     )

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from dipolebench.analysis.ambiguity.sensors import RECORDED
 from dipolebench.head.settings import SPACINGS
-from dipolebench.pipeline.config.base import LISTED, NAMES, File, Number, Section, Whole, in_order, one_of
+from dipolebench.pipeline.config.base import LISTED, NAMES, File, Number, Settings, Whole, in_order, one_of
 from dipolebench.pipeline.config.methods import check_name
 
 Sensors = Annotated[
@@ -16,7 +16,7 @@ Sensors = Annotated[
 ]
 
 
-class Recording(Section):
+class RecordingSettings(Settings):
     name: Annotated[str, AfterValidator(check_name)] = Field(description="What the results call it.")
     evoked: File = Field(description="An `-ave.fif` file.")
     condition: str | None = Field(None, description="Which of the file's conditions, if it has several.")
@@ -42,7 +42,7 @@ class Recording(Section):
         return [Path(name).expanduser() for name in names if name]
 
     @model_validator(mode="after")
-    def _consistent(self) -> "Recording":
+    def _consistent(self) -> "RecordingSettings":
         if self.forward and self.bem:
             raise ValueError(f"{self.name!r}: `forward` already fixes the conductor; remove `bem`")
         if bool(self.bem) != bool(self.trans):
@@ -52,7 +52,7 @@ class Recording(Section):
         return self
 
 
-def _distinct(recordings: list[Recording]) -> list[Recording]:
+def _distinct(recordings: list[RecordingSettings]) -> list[RecordingSettings]:
     # Some file systems take 'Mine' and 'mine' for one name.
     for name, count in Counter(recording.name.lower() for recording in recordings).items():
         if name == "simulated":
@@ -62,7 +62,7 @@ def _distinct(recordings: list[Recording]) -> list[Recording]:
     return sorted(recordings, key=lambda recording: recording.name)
 
 
-class UncertaintySection(Section):
+class UncertaintySection(Settings):
     samples: Whole = Field(
         2000, ge=2, le=10**6, description="The least number of modes to sample in an analysis."
     )
@@ -85,7 +85,9 @@ class UncertaintySection(Section):
     spacing: Annotated[str, one_of("spacing", SPACINGS)] = Field(
         "oct6", description="The template's grid, for the simulation and for recordings without `forward`."
     )
-    recordings: Annotated[list[Recording], LISTED, Field(max_length=100), AfterValidator(_distinct)] = Field(
+    recordings: Annotated[
+        list[RecordingSettings], LISTED, Field(max_length=100), AfterValidator(_distinct)
+    ] = Field(
         [], description="Recordings to analyse: mappings with at least `name`, `evoked` and `noise_cov`."
     )
 

@@ -38,23 +38,23 @@ def main() -> int:
     return 0
 
 
-def _run(name: str, told: dict[str, Any]) -> None:
+def _run(name: str, spec: dict[str, Any]) -> None:
     receipts, outputs = (
-        Receipts(Path(told["output_folder"])),
-        {Path(p): k for p, k in told["outputs"].items()},
+        Receipts(Path(spec["output_folder"])),
+        {Path(p): k for p, k in spec["outputs"].items()},
     )
     current = frozenset(path for path, key in outputs.items() if receipts.key_of(path) == key)
     if len(current) == len(outputs):
         return
-    guard = Guard(**told["watched"])
-    for path, key in told["expected"].items():
+    guard = Guard(**spec["watched"])
+    for path, key in spec["expected"].items():
         if receipts.key_of(Path(path)) != key:
             raise InputError(f"{path} is damaged, or was made from other settings or code; run again")
 
     from dipolebench.pipeline.jobs.job import Job  # imports NumPy, which reads the variables
 
-    inputs = {name: list(map(Path, paths)) for name, paths in told["inputs"].items()}
-    job = Job(inputs, outputs, told["params"], told["wildcards"], current, guard.check)
+    inputs = {name: list(map(Path, paths)) for name, paths in spec["inputs"].items()}
+    job = Job(inputs, outputs, spec["params"], spec["wildcards"], current, guard.check)
     module, function = name.split(".")
     getattr(importlib.import_module(f"dipolebench.pipeline.jobs.{module}"), function)(job)
     guard.check()
