@@ -1,4 +1,4 @@
-"""Tie keys and the care of the output folder into a Snakemake workflow. Only this file reaches inside it."""
+"""Tie keys and the care of the output folder into a Snakemake workflow. This and `keys` reach inside it."""
 
 import atexit
 import re

@@ -59,8 +59,9 @@ class Keys:
         return recipe is not None and recipe.rule in self.functions
 
     def is_current(self, path: Path) -> bool:
-        recipe = self.recipe(path)
-        return recipe is not None and recipe.key == self.receipts.key_of(path)
+        key = self.receipts.key_of(path)
+        recipe = self.recipe(path) if key else None
+        return recipe is not None and recipe.key == key
 
     def job(self, output: Path) -> str:
         """What `jobs.main` is told by the rule that makes `output`."""

@@ -1,6 +1,7 @@
 """The image of an estimate and its local maxima."""
 
 import itertools
+from functools import cache
 
 import numpy as np
 
@@ -35,5 +36,9 @@ def pairings(gaps_mm: Array, unmatched_mm: Array | float) -> tuple[Array, Array]
     k = len(gaps_mm)
     square = np.full((k, k), unmatched_mm)
     square[:, : gaps_mm.shape[1]] = gaps_mm[:, :k]
-    ways = np.array(list(itertools.permutations(range(k))))
-    return ways, square[np.arange(k), ways]
+    return _permutations(k), square[np.arange(k), _permutations(k)]
+
+
+@cache
+def _permutations(k: int) -> Array:
+    return np.array(list(itertools.permutations(range(k))))
