@@ -26,6 +26,7 @@ def off_mm(info, true=TRUE):
     return 1000 * np.linalg.norm(on_template(info) - true, axis=1).max()
 
 
+@pytest.mark.slow
 @given(
     st.sampled_from(TURNS),
     st.sampled_from([1, -1]),

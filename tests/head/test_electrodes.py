@@ -37,7 +37,7 @@ def read(tmp_path, text, name="cap.csv", **settings):
         table(place=lambda p: p @ TO_CTF),
         table(place=lambda p: p * [-1, 1, 1]),
         table(spell=lambda x: f"{x:.6f}".replace("-", "\N{MINUS SIGN}")),
-        table() + "EOG,0,0,0\n",
+        table() + "EOG,0,0,0\nECG,NaN,NaN,NaN\nEMG,,,\n",
     ],
     ids=["bids", "comma", "windows", "spaces", "title", "mm", "x-to-nose", "mirrored", "minus", "zeros"],
 )

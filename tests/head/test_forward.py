@@ -58,7 +58,7 @@ def test_the_medial_wall_is_left_out_and_the_calcarine_sulcus_is_not():
         assert gaps[1] > 12
         assert gaps[2] < 6
         assert 3700 < len(points) < 3850
-        assert np.isin(space["use_tris"], space["vertno"]).all()
+        np.testing.assert_array_equal(np.unique(space["use_tris"]), space["vertno"])
 
 
 @pytest.mark.slow
@@ -103,6 +103,14 @@ def test_the_surfaces_of_a_bem_are_found_by_their_id(own, tmp_path):
         read_bem(tmp_path / "a-bem.fif", own["trans"]).surfaces, read_bem(**own).surfaces, strict=True
     ):
         np.testing.assert_array_equal(ours.points, theirs.points)
+
+
+def test_a_standard_cap_goes_onto_the_subjects_own_scalp(own):
+    shells = read_bem(**own)
+    found = settle(cap_info().set_montage("biosemi64"), shells)
+    points = np.array([channel["loc"][:3] for channel in found.info["chs"]])
+    assert np.abs(shells.surfaces[-1].heights(points)).max() < 0.002
+    assert points[:, 2].argmax() in (NAMES.index("Cz"), NAMES.index("CPz"))
 
 
 def test_a_wrong_trans_is_refused(sample, own, tmp_path):

@@ -112,7 +112,8 @@ def _read_table(path: Path) -> tuple[Points, Points]:
         raise InputError(f"{path}: its header must name the columns name, x, y and z, not {list(table)}")
     table = table.set_index(label)[["x", "y", "z"]]
     # BIDS lists channels such as the EOG with the position n/a.
-    table = table[~table.eq("n/a").all(axis=1) & (table.ne("").any(axis=1) | (table.index != ""))]
+    unplaced = table.map(lambda cell: cell.lower() in ("n/a", "nan", "")).all(axis=1)
+    table = table.mask(unplaced, "0", axis=0)[~unplaced | (table.index != "")]
     numbers = table.map(lambda cell: cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
     numbers = numbers.apply(pd.to_numeric, errors="coerce").astype(float)
     for row, column in np.argwhere(~np.isfinite(numbers.to_numpy()))[:1]:

@@ -32,7 +32,7 @@ def template_forward(
         The subject's own BEM file and its head-to-MRI transform. Without them the conductor is the
         template's: its inner skull for MEG, and brain, skull and scalp for EEG.
     spacing
-        MNE's name of the source grid. Without the medial wall, "oct6" has 7584 vertices and "ico5" 18,958.
+        MNE's name of the source grid. Without the medial wall, "oct6" has 7583 vertices and "ico5" 18,958.
     """
     with mne.use_log_level("error"):
         sources = template.source_space(spacing, wall=False)

@@ -77,13 +77,15 @@ def settle(info: mne.Info, shells: Shells | None = None, *, standard: bool = Fal
         info["dev_head_t"] = mne.Transform("meg", "head")
     on_scalp = digitised.shape if kept or not cap else NO_POINTS
     if cap:
+        scalp = own_scalp if kept and own_scalp else cap.placement.surface(template.scalp())
+        _leave_out_strays(info, [channel["ch_name"] for channel in eeg], cap.points, scalp)
         points = cap.points if kept else cap.on(placement)
+        if own_scalp and not kept:
+            corners, shares = own_scalp.project(points)
+            points = np.einsum("pc,pcx->px", shares, own_scalp.points[corners])
         for channel, point, original in zip(eeg, points, given, strict=True):
             channel["loc"][:] = [*point, *np.zeros(9)]
             channel["loc"][GIVEN_POSITION] = original
-        _leave_out_strays(
-            info, [ch["ch_name"] for ch in eeg], points, own_scalp or placement.surface(template.scalp())
-        )
         on_scalp = np.vstack([on_scalp, points])
     return Geometry(info, placement, shells, on_scalp)
 
@@ -134,8 +136,8 @@ def _on_own_scalp(cap: Cap | None, digitised: Digitised, scalp: Surface) -> bool
     gap = np.median(np.abs(scalp.heights(points)))
     if gap > MISFIT_M and digitised.has_shape:
         raise wrong_trans(f"half of the digitised points are over {1000 * gap:.0f} mm from the BEM's scalp")
-    # A standard montage comes with fiducials too, and is larger or smaller than this head.
-    return in_frame and (digitised.has_shape or gap < MISFIT_M / 2)
+    # Electrodes alone may be a standard montage, for a larger or smaller head than this one.
+    return in_frame and gap <= (MISFIT_M if digitised.landmarks or digitised.has_shape else MISFIT_M / 2)
 
 
 def _settle_meg(info: mne.Info, placement: Placement, scalp: Surface | None, *, sized: bool) -> Placement:

@@ -21,6 +21,8 @@ BURIED_M = (0.004, 0.015)
 FAR_M = (0.06, 0.09, 0.16)
 # No head is turned further in a helmet, in degrees. Sensors within ON_SCALP_M are worn, and have any axes.
 MAX_TURN, ON_SCALP_M = 60, 0.015
+# Around a head that is in its place, the gaps to most sensors differ by less.
+UNEVEN_M = 0.025
 # In no wrong axes do the gaps between worn sensors and the scalp have a smaller standard deviation.
 EVEN_M = 0.003
 # Where the size of a head was not measured, it shrinks in such steps until the sensors are clear of it.
@@ -47,29 +49,21 @@ def place_helmet(
         raise _impossible("it is no rotation and shift from device to head coordinates")
     smallest = 1 if sized else SMALLEST["measured" if measured else "seated"]
     problem = None
-    for factor in np.arange(1, smallest - SHRINKING / 2, -SHRINKING):
+    for factor in np.linspace(1, smallest, round((1 - smallest) / SHRINKING) + 1):
         smaller = placement if factor == 1 else placement.resized(factor)
         surface = scalp or smaller.surface(template.scalp())
-        # With the identity, sensors that are worn may well be in head coordinates already.
-        if known is not None and (measured or factor >= SMALLEST["measured"]):
-            matrix = known["trans"]
-            problem = _not_around(names, apply_trans(matrix, sensors), surface, matrix, smaller)
-            heights = surface.heights(apply_trans(matrix, sensors))
-            if (
-                not problem
-                and (measured or _evenly_around(heights))
-                and (heights.min() > 0 or factor <= smallest + SHRINKING)
-            ):
-                return matrix, smaller
-        if not measured:
+        matrix = known["trans"] if known else np.eye(4)
+        # With the identity, worn sensors may well be in head coordinates already.
+        if not (measured or (known and _evenly_outside(surface.heights(sensors)))):
             matrix = seat(sensors, smaller)
-            problem = _not_around(names, apply_trans(matrix, sensors), surface, np.eye(4), Placement())
-            if not problem and (sized or surface.heights(apply_trans(matrix, sensors)).min() > 0):
-                return matrix, smaller
+        points = apply_trans(matrix, sensors)
+        problem = _not_around(names, points, surface, matrix, smaller)
+        if not problem and (factor == smallest or surface.heights(points).min() > 0):
+            return matrix, smaller
     if measured:
-        raise _impossible(problem or "sensors lie inside the head")
+        raise _impossible(f"{problem}")
     raise InputError(
-        f"the recording has no head position (dev_head_t), and no head fits among its MEG sensors: "
+        "the recording has no head position (dev_head_t), and no head fits among its MEG sensors: "
         f"{problem}. Read it with its marker or coil files, or set info['dev_head_t']"
     )
 
@@ -103,8 +97,9 @@ def check_axes(sensors: Array, placement: Placement) -> None:
         )
 
 
-def _evenly_around(heights: Array) -> bool:
-    return bool(np.subtract(*np.quantile(heights, [0.9, 0.1])) < 0.025)
+def _evenly_outside(heights: Array) -> bool:
+    low, high = np.quantile(heights, [0.1, 0.9])
+    return bool(low > -BURIED_M[0] and heights.min() > -BURIED_M[1] and high - low < UNEVEN_M)
 
 
 def _not_around(

@@ -65,9 +65,10 @@ def source_space(spacing: str, *, wall: bool = True) -> mne.SourceSpaces:
         distances, nearest = KDTree(unit(surface("sphere", hemisphere)[0])).query(grid.points, 2)
         tied = np.where(np.isin(nearest.max(axis=1), TIE_WINNERS), nearest.max(axis=1), nearest.min(axis=1))
         chosen = np.where(np.ptp(distances, axis=1) < 1e-12, tied, nearest[:, 0])
-        in_use = np.isin(np.arange(VERTICES), chosen) & (wall or ~medial_wall(hemisphere))
         coarse = chosen[grid.triangles].astype(np.int32)
-        coarse = coarse[in_use[coarse].all(axis=1)]
+        if not wall:
+            coarse = coarse[~medial_wall(hemisphere)[coarse].any(axis=1)]
+        in_use = np.isin(np.arange(VERTICES), coarse)
         space: dict[str, Any] = dict.fromkeys(
             ("dist", "dist_limit", "nearest", "nearest_dist", "pinfo", "patch_inds")
         )

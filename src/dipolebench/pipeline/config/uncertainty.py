@@ -22,7 +22,7 @@ class RecordingSettings(Settings):
     condition: str | None = Field(None, description="Which of the file's conditions, if it has several.")
     noise_cov: File = Field(description="A `-cov.fif` file with the noise of a single trial.")
     forward: File | None = Field(None, description="A `-fwd.fif` file. Without one, the template is used.")
-    bem: File | None = Field(None, description="A BEM file for the template, in place of the sphere.")
+    bem: File | None = Field(None, description="The subject's BEM, in place of the template's.")
     trans: File | None = Field(None, description="The head-to-MRI transform of that BEM's subject.")
     sensors: Sensors = Field(["all"], description="Any of `meg`, `eeg` and `all`. Each is analysed in turn.")
     baseline: bool = Field(True, description="Whether to remove the mean of the samples before time zero.")
