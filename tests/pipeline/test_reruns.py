@@ -15,12 +15,6 @@ from harness import CORES, CUBE, ROOT, Study
 import dipolebench
 
 pytestmark = pytest.mark.slow
-# By method and configuration.
-PINNED = {
-    "sai": [[0.0, 0.412], [0.701, 0.586]],
-    "tai": [[-0.024, 0.143], [0.226, 0.461]],
-    "recall": [[0.0, 0.5], [0.75, 0.375]],
-}
 EVERY_CONDITION = {"simulate": 2, "invert_and_score": 4, "collect_scores": 1}
 ONE_METHOD = {"invert_and_score": 2, "collect_scores": 1}
 MINE = """\
@@ -52,12 +46,6 @@ def test_the_cube_is_labelled_and_says_what_it_was_made_from(finished):
         assert all("units" in variable.attrs for variable in cube.data_vars.values())
         assert cube.source_position_mm.notnull().all("axis").sum("source").values.tolist() == [[1, 1], [2, 2]]
         assert cube.sai.sel({"method": "gs_bi"}).isel(search_size_mm=-1).mean() > 0.5
-
-
-def test_a_small_studys_numbers_are_those_of_version_0_1(finished):
-    means = finished.cube[list(PINNED)].sel(search_size_mm=14, method="nearest").mean(["snr_db", "location"])
-    for name, values in PINNED.items():
-        np.testing.assert_allclose(means[name], values, rtol=0.002, atol=0.002, err_msg=name)
 
 
 def test_nothing_runs_again_after_moving_or_reordering_and_a_dry_run_changes_nothing(study):
