@@ -42,6 +42,7 @@ def test_help_imports_nothing_heavy():
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
+@pytest.mark.slow
 def test_invert_writes_an_estimate_peaks_and_a_picture_and_keeps_earlier_ones(folder, small_forward, capsys):
     words = ["invert", *FILES, "--condition", "=on/$x$"]
     assert main(words) == 0
@@ -55,6 +56,7 @@ def test_invert_writes_an_estimate_peaks_and_a_picture_and_keeps_earlier_ones(fo
     assert main([*words, "--overwrite"]) == 0
 
 
+@pytest.mark.slow
 def test_invert_takes_epochs_and_a_users_method_with_options(folder, small_forward):
     main(["init", "."])
     assert (
@@ -76,6 +78,7 @@ def test_invert_takes_epochs_and_a_users_method_with_options(folder, small_forwa
     assert mne.read_source_estimate(folder / "out" / "estimate").shape == (516, 80)
 
 
+@pytest.mark.slow
 def test_modes_writes_its_tables(folder, small_forward):
     assert main(["modes", *FILES, "--condition", "off", "--tmin", "0", "--n-samples", "40", "-o", "out"]) == 0
     vertex = small_forward[0]["src"][0]["vertno"][SOURCE]

@@ -113,6 +113,7 @@ def test_a_dipole_in_a_volume_is_one_location_with_its_orientation(small_forward
 
 
 @pytest.mark.parametrize(("scenario", "most_missed"), [("ideal", 0.03), ("mismatch", 0.06)])
+@pytest.mark.slow
 def test_it_finds_the_sources_and_their_number(paper_simulator, scenario, most_missed):
     simulator = RealisticSimulator(paper_simulator, HeadSettings(meg="ctf275"), Scenario(scenario))
     rows = []

@@ -10,6 +10,8 @@ import pytest
 import dipolebench
 from dipolebench.head.sources import mesh_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def tutorial(shared, tmp_path_factory):

@@ -5,6 +5,7 @@ import pytest
 import dipolebench
 from dipolebench import ChainsDisagreeError, InputError, sample_modes
 
+pytestmark = pytest.mark.slow
 QUICK = {"n_samples": 20, "n_chains": 2, "tolerance": 1.0, "progress": False}
 COURSE = 5e-8 * np.hanning(12)
 LOCATION = 100

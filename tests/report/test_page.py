@@ -20,6 +20,7 @@ from dipolebench.report.figures.catalogue import DESIGN, STUDY
 from dipolebench.report.figures.style import new_figure, save_figure
 from dipolebench.report.section import Section, paragraph
 
+pytestmark = pytest.mark.slow
 TABLES = ("t_tests", "model_selection", "means", "example_sai")
 MARKUP = '<img src="x" onerror="document.title=1"> & {{ 1 + 1 }}'
 QUIET = (

@@ -52,6 +52,7 @@ def test_the_measured_snr_is_the_one_asked_for(paper_simulator, snr_db):
 
 
 @pytest.mark.parametrize(("n_types", "n_trials"), [(1, 2), (1, 12), (2, 12)])
+@pytest.mark.slow
 def test_drawing_only_the_statistics_has_the_distribution_of_drawing_every_trial(n_types, n_trials):
     simulator = toy_simulator(np.array(["mag", "eeg"])[np.arange(60) % n_types], n_trials, modes=6)
     head, model, rng = simulator.head, simulator.model, np.random.default_rng(1)

@@ -10,6 +10,8 @@ from dipolebench.sparse.gibbs import draw_gamma, draw_truncated
 from dipolebench.sparse.moments import posterior_moments
 from dipolebench.sparse.problem import Problem
 
+pytestmark = pytest.mark.slow
+
 
 def two_locations(d, t, lam, amplitude):
     rng = np.random.default_rng(d)

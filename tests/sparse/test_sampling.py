@@ -12,6 +12,8 @@ from dipolebench.sparse.sampling import ChainsDisagreeError, sample_until_agreem
 from dipolebench.sparse.scaling import scale_problem
 from dipolebench.sparse.toy import toy_problem
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def problem():

@@ -27,6 +27,7 @@ def currents(gain, data, **options):
     return to_currents(irmxne(problem), factors)
 
 
+@pytest.mark.slow
 def test_a_noise_free_source_is_found_at_every_location():
     gain = smooth_gain()
     for location in range(gain.shape[1]):

@@ -70,6 +70,7 @@ def test_orthonormal_columns_give_the_shrinkage_formula():
 
 
 @pytest.mark.parametrize(("d", "share"), [(1, 0.1), (1, 0.4), (3, 0.2)])
+@pytest.mark.slow
 def test_objectives_are_no_higher_than_those_of_mne(d, share):
     problem = random_problem(1, n=200, d=d, share=share)
     options = {"n_orient": d, "debias": False, "tol": 1e-8, "solver": "bcd", "verbose": "error"}

@@ -81,6 +81,7 @@ def drawn_texts(figure, monkeypatch):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("grid", GRIDS)
 @pytest.mark.parametrize("name", FIGURES)
+@pytest.mark.slow
 def test_no_label_is_clipped_or_overlaps_another(name, grid, monkeypatch):
     cube = made_up_cube(**GRIDS[grid])
     cube["tai"].loc[:, "single", cube["snr_db"][-1]] = np.nan
