@@ -115,7 +115,7 @@ def test_a_local_run_needs_no_cluster_plugin_and_no_which(study, tmp_path):
     environment = study.environment | {"PATH": str(tmp_path / "bin")}
     command = [sys.executable, "-m", "dipolebench", "run", CUBE]
     result = subprocess.run(command, cwd=study.folder, env=environment, capture_output=True, text=True)
-    assert result.stderr.startswith("dipolebench: error: Snakemake's SLURM plugin calls `which`")
+    assert result.returncode == 0, result.stderr
     # Snakemake finds its plugins by listing modules.
     without_plugins = (
         "import pkgutil, runpy; every = pkgutil.iter_modules\n"

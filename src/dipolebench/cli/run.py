@@ -51,12 +51,11 @@ def _has_plugin(executor: str) -> bool:
 
 def run(arguments: Namespace) -> None:
     folder, words = snakemake_arguments(arguments.words)
-    if _has_plugin("slurm") and not shutil.which("which"):
-        raise InputError(
-            "Snakemake's SLURM plugin calls `which` even in a local run, and PATH has none; install `which`, "
-            "or: pip uninstall snakemake-executor-plugin-slurm"
-        )
     environment = dict(os.environ)
+    if not shutil.which("which"):
+        environment["PATH"] = os.pathsep.join(
+            [*os.get_exec_path(), str(workflow_root() / "workflow" / "bin")]
+        )
     cache = Path(environment.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     if not os.access(cache if cache.exists() else cache.parent, os.W_OK):
         # As in a container. Snakemake, numba and matplotlib all keep their caches where this says.
