@@ -15,7 +15,7 @@ TIMES = np.arange(-20, 60) / 200
 COURSE = np.exp(-(((TIMES - 0.15) / 0.04) ** 2)) * np.sin(2 * np.pi * 10 * TIMES + 1)
 REML = ["mnm", "ebb", "ebb_z", "ard_uni", "ard_bi", "gs_uni", "gs_bi"]
 
-pytestmark = pytest.mark.filterwarnings("ignore:This filename")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore:This filename")]
 
 
 @pytest.fixture(autouse=True)
