@@ -15,7 +15,7 @@ from dipolebench.reduction.temporal import Timing
 from dipolebench.simulation.toy import toy_problem
 from dipolebench.solvers.greedy import greedy_prior
 from dipolebench.solvers.priors import VertexPrior
-from dipolebench.solvers.transients import local_cosines, transient_problem
+from dipolebench.solvers.transients import from_local_cosines, local_cosines, transient_problem
 
 
 def test_bma_weighs_the_schemes_by_their_evidence():
@@ -60,8 +60,10 @@ def test_a_prior_beside_the_sets_takes_over_what_it_explains():
 
 @given(st.integers(1, 60), st.integers(1, 20))
 def test_local_cosines_are_a_tight_frame(n_samples, hop):
-    frame = local_cosines(n_samples, hop)
+    spectra = local_cosines(np.eye(n_samples), hop, Timing(1.0))
+    frame = spectra.reshape(n_samples, -1)
     assert np.allclose(frame @ frame.T, np.eye(n_samples))
+    assert np.allclose(from_local_cosines(spectra, hop, Timing(1.0), n_samples), np.eye(n_samples))
 
 
 def test_the_transient_basis_keeps_an_early_burst_and_drops_the_noise_after_it():

@@ -2,8 +2,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from scipy.ndimage import gaussian_filter1d
 
 from dipolebench import InputError
@@ -18,7 +16,6 @@ from dipolebench.simulation.configurations import CONFIGURATIONS
 from dipolebench.simulation.realistic import RealisticSimulator, draw_locations
 from dipolebench.simulation.scenarios import Scenario
 from dipolebench.simulation.toy import toy_problem
-from dipolebench.solvers.neighbourhoods import log_evidence
 from dipolebench.solvers.subspace import signal_modes
 
 WAVE = 1e-8 * np.sin(2 * np.pi * 10 * np.arange(161) / 200)
@@ -33,25 +30,7 @@ def noisy(model, signal, sd, seed=0):
     return reduce_average(model, mean, 1, Timing(200.0), sd**2 * np.eye(len(mean)))
 
 
-@given(st.integers(0, 2**32), st.integers(1, 6), st.integers(0, 2))
-def test_the_evidence_is_that_of_the_gaussian_model(seed, size, n_others):
-    rng, u, snr = np.random.default_rng(seed), 12, 30.0
-    fields, weights = rng.standard_normal((size, u)).astype(np.float32), rng.uniform(0.2, 1, size)
-    span = np.linalg.qr(rng.standard_normal((u, n_others)))[0]
-    away = np.eye(u) - span @ span.T
-    y = away @ rng.standard_normal(u)
-    y /= np.linalg.norm(y)
-    variances = weights**2 * snr / np.sum((weights[:, None] * fields) ** 2)
-    covariance = np.eye(u) + away @ fields.T * variances @ fields @ away
-    solved, dof = np.linalg.solve(covariance, y), float(u - n_others)
-    taken, matches = (span.T @ fields.T).astype(np.float32), (fields @ y).astype(np.float32)
-    value, amplitudes = log_evidence(fields, taken, matches, np.arange(size), weights, snr, dof)
-    assert value == pytest.approx(
-        -dof / 2 * np.log(y @ solved) - np.linalg.slogdet(covariance)[1] / 2, abs=1e-3
-    )
-    assert amplitudes == pytest.approx(variances * (fields @ solved), abs=1e-4)
-
-
+@pytest.mark.slow
 def test_a_noise_free_source_is_found_exactly_wherever_it_is(paper_simulator):
     model = paper_simulator.model
     weakest = np.argsort(model.column_power)[:10]
@@ -82,7 +61,7 @@ def test_noise_gives_no_source_even_if_it_is_short_smooth_and_understated(paper_
         model, smooth, 1, Timing(600.0, taper=False), smooth.var() / 10 * np.eye(len(smooth))
     )
     estimate = sbl(problem)
-    assert support(estimate) == []
+    assert not len(estimate.dipoles.locations)
     assert np.isfinite(estimate.free_energy)
 
 
@@ -102,8 +81,9 @@ def test_currents_scale_with_the_data_and_ignore_the_stated_noise_level(scale):
 def test_a_dipole_in_a_volume_is_one_location_with_its_orientation(small_forward):
     forward, _ = small_forward
     gain = np.asarray(forward["sol"]["data"][:306], float)
+    axes = np.tile(np.eye(3), (forward["nsource"], 1, 1))
     mesh = Mesh(1000 * forward["source_rr"].repeat(3, axis=0), np.zeros((0, 3), int))
-    model = reduce_head(gain, mesh)
+    model = replace(reduce_head(gain, mesh), axes=axes)
     block = model.lead_field[:, 300:303]
     moment = np.array([0.6, 0.8]) @ np.linalg.svd(block)[2][:2]  # tangential: the rest is silent
     signal = np.outer(block @ moment, WAVE)

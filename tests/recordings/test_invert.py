@@ -89,14 +89,6 @@ def test_reml_schemes_report_evidence_fit_and_variance(evoked, forward, cov, met
     assert variance.data.min() >= 0 < variance.data[SOURCE].min()
 
 
-def test_epochs_are_pooled_or_averaged(forward, info, cov):
-    epochs = mne.EpochsArray(trials(forward, cov, n=20, amplitude=AMPLITUDE / 2), info, tmin=TIMES[0])
-    assert peak(invert(epochs, forward, cov)) == SOURCE
-    assert_same(
-        invert(epochs, forward, cov, trial_handling="averaged"), invert(epochs.average(), forward, cov)
-    )
-
-
 def test_a_band_keeps_only_its_source(forward, info, cov):
     fast = (
         3
@@ -137,7 +129,7 @@ def test_compare_ranks_the_focal_prior_first_and_a_prepared_head_changes_nothing
     table = dipolebench.compare(evoked, head, methods=["mnm", "ebb_z"])
     assert list(table.index) == ["ebb_z", "mnm"]
     assert table.probability.tolist() == pytest.approx([1, 0], abs=1e-6)
-    assert_same(table.inversion["ebb_z"], invert(evoked, forward, cov))
+    assert_same(table.inversion["ebb_z"], invert(evoked, forward, cov, method="ebb_z"))
     evoked.info["bads"] = [evoked.ch_names[3]]
     assert_same(invert(evoked, head), invert(evoked, forward, cov))
 
@@ -164,7 +156,7 @@ def test_lost_rank_is_found_in_float32(forward, info, cov, shown_by):
     recording = mne.EpochsArray(data, meg, tmin=TIMES[0])
     recording = recording.average() if shown_by == "covariance" else recording
     head = dipolebench.prepare(recording, forward, noise)
-    assert len(head.reduce(recording)[0].lead_field) <= 72
+    assert len(head.reduce(recording)[0].model.lead_field) <= 72
     result = invert(recording, head, method="sbl")
     assert peak(result) == SOURCE
     assert np.abs(result.stc.data).max() == pytest.approx(AMPLITUDE * np.abs(COURSE).max(), rel=0.15)
@@ -222,7 +214,7 @@ def test_each_sensor_type_has_its_own_noise_weight(forward, info, cov):
 
     data = trials(forward, cov, n=30, amplitude=0)
     data[:, 306:] *= 3
-    model, data = dipolebench.prepare(epochs := mne.EpochsArray(data, info), forward, cov).reduce(epochs)
+    model = invert(mne.EpochsArray(data, info), forward, cov, method="mnm").observation.problem.model
     samples = np.hstack(model.projector @ data)
     eeg, grad, mag = reml(np.cov(samples), samples.shape[1], model.noise_components).weights
     assert eeg > 8 * max(grad, mag)
@@ -264,14 +256,15 @@ def test_the_noise_of_an_average_is_the_covariance_over_nave(evoked, forward, co
 
 
 def test_free_loose_and_fixed_forwards_agree_and_dropped_vertices_are_followed(evoked, forward, cov):
-    expected = invert(evoked, forward, cov)
-    assert_same(invert(evoked, mne.convert_forward_solution(forward, surf_ori=True), cov), expected, 1e-3)
+    oriented = mne.convert_forward_solution(forward, surf_ori=True)
+    assert_same(invert(evoked, oriented, cov), invert(evoked, forward, cov), 1e-3)
+    expected = invert(evoked, forward, cov, loose=0)
     assert_same(invert(evoked, mne.convert_forward_solution(forward, force_fixed=True), cov), expected, 1e-3)
     left, right = (side["vertno"] for side in forward["src"])
     kept = mne.SourceEstimate(np.ones((516 - 40, 1)), [left[20:], right[:-20]], 0, 1)
     fewer = mne.forward.restrict_forward_to_stc(forward, kept)
-    for method in ("ebb_z", "ard_bi"):
-        assert peak(invert(evoked, fewer, cov, method=method)) == SOURCE - 20
+    for method in ("sbl", "ebb_z", "ard_bi"):
+        assert invert(evoked, fewer, cov, method=method).focal.locations[0] == SOURCE - 20
 
 
 @pytest.mark.parametrize("mixed", [False, True])

@@ -43,21 +43,21 @@ def evoked(info, cov, fixed):
     return record(info, cov, fixed["sol"]["data"][:, LOCATION])
 
 
-@pytest.mark.parametrize("loose", [None, 0.2, 1])
+@pytest.mark.parametrize("loose", [0, 0.2, None])
 def test_a_source_is_found_in_ampere_metres(evoked, forward, cov, loose):
     result = sample_modes(evoked, forward, cov, loose=loose, **QUICK)
     mode = result.modes[0]
     assert mode.support.tolist() == [LOCATION]
-    assert mode.amplitudes.shape == (1, 3 if loose else 1, 12)
+    assert mode.amplitudes.shape == (1, 1 if loose == 0 else 3, 12)
     assert np.corrcoef(mode.amplitudes[0, -1], COURSE)[0, 1] > 0.98
     np.testing.assert_allclose(mode.stc.times, evoked.times)
     assert result.support_stc.get_peak()[0] == mode.stc.get_peak()[0] == forward["src"][0]["vertno"][LOCATION]
-    if not loose:  # Otherwise the radial part, which MEG does not see, is left to the prior.
+    if loose == 0:  # Otherwise the radial part, which MEG does not see, is left to the prior.
         np.testing.assert_allclose(mode.stc.data[LOCATION], COURSE, atol=0.1 * COURSE.max())
 
 
 def test_the_cube_and_the_posterior_are_in_ampere_metres_too(evoked, forward, cov):
-    result = sample_modes(evoked, forward, cov, **QUICK)
+    result = sample_modes(evoked, forward, cov, loose=0, **QUICK)
     currents = result.to_dataset()["currents"].sel(solution="best", active=LOCATION, orientation=0)
     np.testing.assert_allclose(currents, result.best.stc.data[LOCATION])
     moments = result.posterior([LOCATION])
@@ -70,7 +70,7 @@ def test_channel_order_units_and_a_fixed_forward_do_not_matter(evoked, forward, 
     other.data *= 1e15
     other_cov["data"] *= 1e30
     first, second = (
-        sample_modes(evoked, forward, cov, **QUICK),
+        sample_modes(evoked, dipolebench.prepare(evoked, forward, cov), loose=0, **QUICK),
         sample_modes(other, fixed, other_cov, **QUICK),
     )
     np.testing.assert_allclose(
@@ -136,3 +136,15 @@ def test_bad_input_is_named(evoked, forward, fixed, cov):
     ]:
         with pytest.raises(InputError, match=message):
             sample_modes(*arguments, **QUICK | options)
+
+
+def test_alpha_means_what_it_does_in_mne_whatever_nave_is(info, cov, fixed):
+    columns = fixed["sol"]["data"][:, [100, 30, 300, 420]] * [1, 0.6, 0.5, 0.25]
+    evoked = record(info, cov, columns[:, 0])
+    evoked.data += 5e-8 * columns[:, 1:] @ np.random.default_rng(1).standard_normal((3, 12))
+    options = {"loose": 0, "depth": 0, "debias": False, "time_pca": False, "verbose": "error"}
+    theirs = mne.inverse_sparse.mixed_norm(evoked, fixed, cov, 20, n_mxne_iter=50, tol=1e-8, **options)
+    assert len(theirs.data) > 1
+    for evoked.nave in (1, 60):
+        ours = sample_modes(evoked, fixed, cov, alpha=20, depth=0, **QUICK | {"n_samples": 2}).uniform
+        assert ours.amplitudes[:, 0] == pytest.approx(theirs.data, abs=0.02 * np.abs(theirs.data).max())

@@ -6,18 +6,29 @@ from scipy.fft import dct
 
 from dipolebench.errors import InputError
 from dipolebench.reduction.model import reduce_head
-from dipolebench.reduction.noise import shrunk_covariance
-from dipolebench.reduction.reduce import StoredResiduals, pool, reduce_trials
-from dipolebench.reduction.temporal import Timing, band_basis, signal_band
+from dipolebench.reduction.noise import baseline_noise, shrunk_covariance
+from dipolebench.reduction.reduce import reduce_trials
+from dipolebench.reduction.temporal import Timing, from_band, principal_rows, to_band
 from dipolebench.simulation.toy import toy_head
 
 MODEL = reduce_head(*toy_head(), spatial_modes=12)
 
 
-def test_the_basis_is_the_orthonormal_dct_up_to_48_hz():
-    np.testing.assert_allclose(
-        band_basis(161, Timing(200)), dct(np.eye(161), norm="ortho")[:, :77], atol=1e-12
-    )
+@pytest.mark.parametrize(("n_samples", "count"), [(161, 77), (1001, 481)])
+def test_the_band_is_the_orthonormal_dct_up_to_48_hz(n_samples, count):
+    data = np.random.default_rng(0).standard_normal((3, n_samples))
+    spectrum = dct(data, norm="ortho")
+    np.testing.assert_allclose(to_band(data, Timing(200)), spectrum[:, :count], atol=1e-10)
+    back = dct(from_band(spectrum[:, :count], n_samples, Timing(200)), norm="ortho")
+    np.testing.assert_allclose(back, spectrum * (np.arange(n_samples) < count), atol=1e-10)
+
+
+@given(st.integers(2, 12), st.integers(2, 12), st.integers(0, 100))
+def test_principal_rows_are_those_of_the_svd_whichever_side_is_longer(rows, columns, seed):
+    matrix = np.random.default_rng(seed).standard_normal((rows, columns))
+    (values, vectors), (_, expected, right) = principal_rows(matrix, 2), np.linalg.svd(matrix)
+    np.testing.assert_allclose(values, expected**2, atol=1e-9)
+    np.testing.assert_allclose(np.abs(vectors @ right[:2].T), np.eye(2), atol=1e-6)
 
 
 @given(st.integers(1, 6), st.integers(20, 50), st.integers(0, 100))
@@ -25,19 +36,12 @@ def test_pooling_gives_the_second_moments_of_all_trials(n_trials, n_samples, see
     rng = np.random.default_rng(seed)
     trials = rng.standard_normal((n_trials, 12, n_samples)) + rng.standard_normal((12, n_samples))
     problem = reduce_trials(MODEL, trials, Timing(200, max_modes=5))
-    basis = band_basis(n_samples, Timing(200))
+    basis = to_band(np.eye(n_samples), Timing(200))
     spectra = np.vstack(trials * np.hanning(n_samples + 2)[1:-1]) @ basis
     modes = basis @ np.linalg.svd(spectra)[2][: problem.temporal_modes.shape[1]].T
     samples = np.hstack(trials @ modes)
     assert problem.n_samples == samples.shape[1]
     np.testing.assert_allclose(problem.covariance, samples @ samples.T / samples.shape[1], atol=1e-9)
-
-
-def test_residuals_kept_only_within_the_band_give_the_same_covariance():
-    trials, timing = np.random.default_rng(0).standard_normal((5, 12, 40)), Timing(200, taper=False)
-    span = band_basis(40, timing)
-    within = pool(MODEL, trials.mean(axis=0), StoredResiduals(trials @ span, span), 5, timing, np.eye(12))
-    np.testing.assert_allclose(within.covariance, reduce_trials(MODEL, trials, timing).covariance, atol=1e-12)
 
 
 def test_averaging_afterwards_is_reducing_the_mean_as_one_trial():
@@ -75,8 +79,10 @@ def test_more_spatial_modes_than_channels_are_refused():
         reduce_head(*toy_head(), spatial_modes=61)
 
 
-@pytest.mark.parametrize(("hz", "lowest", "highest"), [(10, 48, 48), (120, 120, 140)])
-def test_the_default_band_widens_only_for_signal(hz, lowest, highest):
-    times, rng = np.arange(300) / 1000, np.random.default_rng(0)
-    mean = rng.standard_normal((50, 1)) * np.sin(2 * np.pi * hz * times) + rng.standard_normal((50, 300))
-    assert lowest <= signal_band(mean, 1000, 330)[1] <= highest
+def test_a_response_that_begins_in_the_baseline_is_not_taken_for_noise():
+    rng = np.random.default_rng(0)
+    pattern = np.linalg.qr(rng.standard_normal((40, 1)))[0]
+    data = rng.standard_normal((40, 150)) + 300 * pattern * np.exp(-(((np.arange(150) - 70) / 20) ** 2))
+    assert np.mean((pattern.T @ data[:, :50]) ** 2) > 300
+    covariance = baseline_noise(data[:, :50], data[:, 50:], np.eye(40)[None], 0)
+    assert 0.5 < (pattern.T @ covariance @ pattern).item() < 5

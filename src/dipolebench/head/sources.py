@@ -18,6 +18,7 @@ class Sources:
     """The locations in use, in the order of the forward model's columns."""
 
     gain: Array  # (channels, locations, 1 or 3)
+    axes: Array  # (locations, 1 or 3, xyz), the direction of each column in head coordinates
     mesh: Mesh  # in MRI coordinates
 
 
@@ -26,15 +27,16 @@ def sources_of(forward: mne.Forward, *, free: bool = False) -> Sources:
 
     Sources in a volume keep their three axes, and a forward model that was made fixed stays so.
     """
-    gain, spaces = np.asarray(forward["sol"]["data"], float), forward["src"]
-    n_locations = sum(len(space["vertno"]) for space in spaces)
-    gain = gain.reshape(len(gain), n_locations, -1)
+    spaces, n_locations = forward["src"], sum(len(space["vertno"]) for space in forward["src"])
+    gain = forward["sol"]["data"].reshape(len(forward["sol"]["data"]), n_locations, -1)
+    axes = forward["source_nn"].reshape(n_locations, -1, 3)
     if gain.shape[2] == 3 and spaces.kind == "surface":
         if not forward["surf_ori"]:
-            gain = np.einsum("cvx,vax->cva", gain, _surface_axes(spaces, free=free), optimize=False)
-        elif not free:
-            gain = gain[:, :, 2:]
-    return Sources(gain, mesh_of(forward))
+            axes = _surface_axes(spaces)
+            gain = np.ascontiguousarray((gain.swapaxes(0, 1) @ axes[:, 0 if free else 2 :].mT).swapaxes(0, 1))
+        if not free:
+            gain, axes = gain[:, :, -1:], axes[:, -1:]
+    return Sources(np.asarray(gain, float), axes, mesh_of(forward))
 
 
 def mesh_of(forward: mne.Forward) -> Mesh:
@@ -49,13 +51,13 @@ def drawing_positions(forward: mne.Forward) -> Array:
     spaces = forward["src"]
     if spaces.kind == "surface" and spaces[0].get("subject_his_id") == template.SUBJECT:
         inflated = [template.surface("infl", side)[0] for side in template.HEMISPHERES]
-        if all(space["vertno"].max() < len(inflated[0]) for space in spaces):
+        if all(space["vertno"].max(initial=0) < len(inflated[0]) for space in spaces):
             return np.vstack([side[space["vertno"]] for side, space in zip(inflated, spaces, strict=True)])
     return mesh_of(forward).positions_mm
 
 
-def _surface_axes(spaces: mne.SourceSpaces, *, free: bool) -> Array:
-    """Unit vectors (locations, 1 or 3, xyz). The normal is MNE's: that of the cortical patch, if known."""
+def _surface_axes(spaces: mne.SourceSpaces) -> Array:
+    """Unit vectors (locations, 3, xyz). The last is MNE's normal: that of the cortical patch, if known."""
     parts = []
     for space in spaces:
         if space.get("patch_inds") is None:
@@ -64,9 +66,9 @@ def _surface_axes(spaces: mne.SourceSpaces, *, free: bool) -> Array:
             parts.append(np.array([space["nn"][space["pinfo"][i]].sum(axis=0) for i in space["patch_inds"]]))
     normals = np.vstack(parts)
     normals = normals / np.linalg.norm(normals, axis=1, keepdims=True)
-    if not free:
-        return normals[:, None]
-    return np.concatenate([np.linalg.svd(normals[:, None])[2][:, 1:], normals[:, None]], axis=1)
+    first = np.cross(normals, np.eye(3)[np.abs(normals).argmin(axis=1)])
+    first /= np.linalg.norm(first, axis=1, keepdims=True)
+    return np.stack([first, np.cross(normals, first), normals], axis=1)
 
 
 def _coarse_triangles(space: dict[str, Any]) -> Array:

@@ -27,4 +27,7 @@ def bma(problem: Problem, *, schemes: Sequence[str] = ("mnm", "ebb", "ard_uni", 
             [e.variance() + np.mean((e.currents - currents) ** 2, axis=1) for e in estimates if e.variance]
         )
 
-    return Estimate(currents, float(total - np.log(len(estimates))), problem.temporal_modes, variance)
+    def apply(data: Array) -> Array:
+        return np.tensordot(weights, [e.filter(data) for e in estimates if e.filter], 1)
+
+    return Estimate(currents, float(total - np.log(len(estimates))), estimates[0].basis, variance, apply)

@@ -27,14 +27,15 @@ def gamma_map(
     if not signal_modes(problem).size:
         return nothing
     with recording_of(problem, depth=depth, modes=modes) as recording:
-        evoked = recording.evoked
+        evoked, free = recording.evoked, problem.model.n_orient > 1
         try:
             stc = inverse_sparse.gamma_map(
                 evoked,
                 recording.forward,
                 recording.covariance(),
                 alpha + model_error * np.mean(evoked.data**2),
-                loose=0,
+                loose=float(free),
+                pick_ori="vector" if free else None,
                 depth=None,
                 tol=tol,
                 update_mode=update_mode,

@@ -18,7 +18,9 @@ def rap_music(problem: Problem, *, n_sources: int, truncate: bool = False, modes
     scan = beamformer.trap_music if truncate else beamformer.rap_music
     with recording_of(problem, depth=1, modes=modes) as recording:
         dipoles = scan(recording.evoked, recording.forward, recording.covariance(), int(n_sources))
-    vertices = np.unique([round(dipole.pos[0, 0]) for dipole in dipoles])
+    locations = np.array([round(dipole.pos[0, 0]) for dipole in dipoles])
+    moments = np.array([dipole.ori[0] if problem.model.n_orient > 1 else [1.0] for dipole in dipoles])
+    blocks = recording.forward["sol"]["data"].reshape(len(problem.mean), -1, moments.shape[1])[:, locations]
     # MNE's dipoles hold these amplitudes too, but may flip their signs.
-    amplitudes = np.linalg.lstsq(recording.forward["sol"]["data"][:, vertices], recording.evoked.data)[0]
-    return recording.estimate(amplitudes, vertices)
+    amplitudes = np.linalg.lstsq(np.vecdot(blocks, moments), recording.evoked.data)[0]
+    return recording.estimate(moments[:, :, None] * amplitudes[:, None], locations)

@@ -1,73 +1,134 @@
-"""Sparse Bayesian learning over single vertices, which estimates the noise and the number of sources."""
+"""Sparse Bayesian learning of dipoles: their number, places and orientations, and a test for a response."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from dipolebench.arrays import Array
 from dipolebench.errors import InputError
+from dipolebench.reduction.noise import stand_out
 from dipolebench.reduction.problem import Problem
-from dipolebench.solvers.estimate import Estimate
-from dipolebench.solvers.neighbourhoods import neighbourhoods
-from dipolebench.solvers.priors import VertexPrior, localise
-from dipolebench.solvers.sequential import Search
-from dipolebench.solvers.subspace import signal_modes
-from dipolebench.solvers.to_grid import to_grid
+from dipolebench.solvers.dipoles.fit import EVENNESS, MAX_SOURCES, NEIGHBOURS, fit_dipoles
+from dipolebench.solvers.dipoles.posterior import describe
+from dipolebench.solvers.dipoles.search import Dipole
+from dipolebench.solvers.estimate import Dipoles, Estimate
+from dipolebench.solvers.priors import VertexPrior, weigh
+from dipolebench.solvers.response import either, response_p_value
 
-# Noise this many times the median variance is a source that varies between trials. Whitening it away would
-# leave little of that source but its model error.
-LOUDEST_NOISE = 100.0
+SIGNIFICANT = 0.05
+# A Bayes factor reaches 1 / p with a chance of at most p. Under this p, a dipole alone shows a response.
+FOCAL_LEVEL = 0.01
+# What the dipoles leave is model error unless it is this many times what the head model is expected to miss.
+BEYOND_ERROR = 3.0
+# Widespread activity is taken to have at least this share of the noise's power.
+FAINTEST = 0.1
+# Against a baseline alone the test is weak, so a minimum norm is given up to this p-value.
+DOUBTFUL = 0.2
 
 
 def sbl(
     problem: Problem,
     *,
-    model_error: float = 0.002,
-    neighbours: int = 20,
-    evenness: float = 3.0,
-    max_sources: int = 10,
+    model_error: float | None = None,
+    neighbours: int = NEIGHBOURS,
+    evenness: float = EVENNESS,
+    max_sources: int = MAX_SOURCES,
+    priors: Sequence[Array] = (),
 ) -> Estimate:
-    """Fit the trial mean with a few sources, each on one location.
+    """Fit the trial mean with a few dipoles, and any response that they leave with a minimum norm.
+
+    Dipoles are added, moved and deleted by their evidence, as in the sequential scheme of Tipping and Faul
+    (2003), after the data have been whitened in space and time.
 
     Parameters
     ----------
     model_error
-        The share of a source's energy that no fit is trusted to explain.
+        The share of a source's energy that its dipole is expected to leave. By default it suits the head.
     neighbours
-        How many nearby vertices may mix to make the field of a source between them.
+        With fixed orientations, how many nearby vertices may mix to make the field of a source between them.
     evenness
-        The weight of the prior that such sources carry currents of a similar size; 0 switches it off.
+        The weight of the prior that sources carry currents of a similar size; 0 switches it off.
     max_sources
         The search ends at this many.
+    priors
+        Maps with one value a vertex. Together they get nine tenths of the prior over a source's place.
     """
-    if not (0 <= model_error < 1 and evenness >= 0 and neighbours >= 1 and max_sources >= 1):
+    error = problem.model.head_error.share if model_error is None else model_error
+    if not (0 <= error < 1 and evenness >= 0 and neighbours >= 1 and max_sources >= 1):
         raise InputError(
             f"model_error ({model_error}) must be from 0 to under 1, evenness ({evenness}) at least 0, "
             f"and neighbours ({neighbours}) and max_sources ({max_sources}) at least 1"
         )
-    model, basis = problem.model, signal_modes(problem, faint=True)
-    currents = np.zeros((problem.lead_field.shape[1], max(1, basis.shape[1])))
-    if basis.size:
-        scale, rows = model.once("float32 rows", lambda: _single_precision(model.lead_field))
-        whitener = _whitener(problem.noise_cov)
-        data = whitener @ (problem.mean @ basis)
-        size = np.linalg.norm(data)
-        around = model.once(("around", neighbours), lambda: neighbourhoods(model.mesh, int(neighbours)))
-        search = Search(data / size, rows @ whitener.T.astype(np.float32), around, model_error)
-        if sources := search.run(max_sources):
-            columns, amplitudes = to_grid(search, sources, evenness)
-            np.add.at(currents, columns, amplitudes * (size / scale))
-    # The final ReML of the other schemes, with these sources as its prior, gives a comparable free energy.
-    variances = np.einsum("vt,vt->v", currents, currents)
-    active = np.flatnonzero(variances)
-    free_energy = localise(problem, VertexPrior(problem.lead_field[:, active], variances[active])).free_energy
-    return Estimate(currents, free_energy, basis if basis.size else problem.temporal_modes[:, :1])
+    search, found, whitener = fit_dipoles(
+        problem,
+        model_error=error,
+        neighbours=int(neighbours),
+        evenness=evenness,
+        max_sources=max_sources,
+        maps=priors,
+    )
+    focal = math.exp(-max([dipole.evidence for dipole in found], default=0))
+    if problem.noise_is_known or problem.baseline is None:
+        p_value = either(response_p_value(problem), focal, FOCAL_LEVEL)
+    else:  # Background activity that was not whitened has dipoles too. Only the baseline tells them apart.
+        p_value, filters = response_p_value(problem), np.linalg.pinv(_fields(found, whitener).T)
+        found = list(compress(found, stand_out(filters @ problem.mean, filters @ problem.baseline)))
+    found = found if p_value < SIGNIFICANT else []
+    dipoles = describe(search, found, problem.model, whitener, int(neighbours), evenness)
+
+    fields = _fields(found, whitener)
+    data, strong = search.whitened.data, search.whitened.strong
+    span = np.linalg.qr(whitener @ fields.T)[0]
+    left = np.linalg.norm(data - span @ (span.T @ data)) / np.linalg.norm(data)
+    chance = 1.0
+    if left**2 > BEYOND_ERROR * error or not found:
+        chance = response_p_value(problem, fields) if found else p_value
+    level = SIGNIFICANT if problem.noise_is_known or found else DOUBTFUL
+    widespread = chance < level or (math.isnan(chance) and not found and 0 < len(strong) < data.shape[1])
+    return replace(_estimate(problem, dipoles, widespread=widespread), dipoles=dipoles, p_value=p_value)
 
 
-def _single_precision(lead_field: Array) -> tuple[float, Array]:
-    scale = float(np.abs(lead_field).max())
-    return scale, np.ascontiguousarray(lead_field.T / scale, np.float32)
+sbl.loose = 1.0  # type: ignore[attr-defined]  # what `invert` gives it unless told otherwise
 
 
-def _whitener(noise_cov: Array) -> Array:
-    """Only the shape of the noise matters, as the search finds its level."""
-    variances, directions = np.linalg.eigh(noise_cov)
-    return (directions / np.sqrt(np.minimum(variances / np.median(variances), LOUDEST_NOISE))).T
+def _fields(found: Sequence[Dipole], whitener: Array) -> Array:
+    """(dipoles, spatial modes of the problem)."""
+    return np.linalg.solve(whitener, np.reshape([dipole.field for dipole in found], (-1, len(whitener))).T).T
+
+
+def _estimate(problem: Problem, dipoles: Dipoles, *, widespread: bool) -> Estimate:
+    """The other schemes' final ReML, with these sources as its prior, gives a comparable free energy."""
+    model, courses = problem.model, dipoles.filters @ problem.mean
+    n_columns, n_orient = model.lead_field.shape[1], model.n_orient
+    blocks = model.lead_field.T.reshape(-1, n_orient, len(problem.mean))
+    fields = np.vecdot(blocks[dipoles.locations].mT, dipoles.moments[:, None]).T
+    priors = [VertexPrior(fields, np.vecdot(courses, courses))]
+    # On a surface, activity that covers many folds flows along their normals.
+    columns = slice(n_orient - 1, None, n_orient) if len(model.mesh.triangles) else slice(None)
+    if widespread:
+        gain = model.lead_field[:, columns]
+        priors.append(model.once("widespread", lambda: VertexPrior(gain.copy("F"), np.ones(gain.shape[1]))))
+        whitener, gram = problem.whitener, problem.whitener @ priors[1].projected @ problem.whitener.T
+        # lambda^2 is the power of the noise over that of the response.
+        level = (
+            1 if problem.baseline is None else max(1, np.mean(np.var(whitener @ problem.baseline, axis=1)))
+        )
+        power = max(np.mean((whitener @ (problem.mean - fields @ courses)) ** 2) / level - 1, FAINTEST)
+        inverse = whitener.T @ np.linalg.solve(
+            gram + np.trace(gram) / len(gram) / power * np.eye(len(gram)), whitener
+        )
+
+    def apply(data: Array) -> Array:
+        currents, amplitudes = np.zeros((n_columns, data.shape[1])), dipoles.filters @ data
+        by_location = currents.reshape(-1, n_orient, data.shape[1])
+        np.add.at(by_location, dipoles.locations, dipoles.moments[:, :, None] * amplitudes[:, None])
+        if widespread:
+            currents[columns] += priors[1].back_project(inverse @ (data - fields @ amplitudes))
+        return currents
+
+    known = [courses.T, problem.temporal_modes[:, : None if widespread else int(not len(courses))]]
+    basis = np.linalg.qr(np.hstack(known))[0]
+    return Estimate(apply(problem.mean @ basis), weigh(problem, *priors)[0].free_energy, basis, filter=apply)

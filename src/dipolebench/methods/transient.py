@@ -14,4 +14,5 @@ def transient(problem: Problem, *, scheme: str = "ard_uni", window_ms: float = 1
     """It inverts other data than the plain schemes do, so it has no free energy to compare with theirs."""
     if not 0 < window_ms < math.inf:
         raise InputError(f"window_ms must be positive, not {window_ms}")
-    return replace(scheme_named(scheme)(transient_problem(problem, window_ms)), free_energy=math.nan)
+    estimate = scheme_named(scheme)(transient_problem(problem, window_ms))
+    return replace(estimate, free_energy=math.nan, filter=None)  # choosing the atoms is not linear

@@ -1,21 +1,23 @@
 """The several sparse source configurations that explain a recording, each with its frequency."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import mne
 import numpy as np
 
 from dipolebench.analysis.ambiguity.case import Case
-from dipolebench.arrays import Array, check_finite
+from dipolebench.arrays import Array
 from dipolebench.errors import InputError
-from dipolebench.head.sources import sources_of
-from dipolebench.recordings.channels import indices, live_data, usable_channels
 from dipolebench.recordings.estimates import source_estimate
-from dipolebench.recordings.whiten import whitening
-from dipolebench.recordings.window import window
+from dipolebench.recordings.observation import observe
+from dipolebench.recordings.prepared import PreparedHead, as_prepared
+from dipolebench.solvers.dipoles.compress import response_patterns
+from dipolebench.solvers.dipoles.fit import fit_dipoles
+from dipolebench.solvers.dipoles.noise import QUIETEST
+from dipolebench.solvers.dipoles.posterior import COVERAGE_SD
 from dipolebench.sparse.modes import AGREEMENT, ModeAnalysis
 from dipolebench.sparse.moments import Moments, posterior_moments
 from dipolebench.sparse.problem import Solution
@@ -63,6 +65,10 @@ class RecordedModes(ModeAnalysis):
     forward: mne.Forward
     _scaled: ModeAnalysis
 
+    @property
+    def best(self) -> Mode:
+        return cast(Mode, super().best)
+
     def __repr__(self) -> str:
         return (
             f"<{len(self.modes)} modes in {self.n_samples} samples, "
@@ -78,7 +84,7 @@ class RecordedModes(ModeAnalysis):
     def posterior(self, locations: Sequence[int] | Array = ()) -> Moments:
         """Traditional uncertainty in A m: mean and variance everywhere, and the covariance of `locations`."""
         with one_thread():
-            moments = posterior_moments(self.case.problem, self.chains, locations)
+            moments = posterior_moments(self.case.problem, self.chains, locations, courses=self.case.courses)
         factors, chosen = self.case.factors[:, :, None], self.case.factors[np.asarray(locations, int)].ravel()
         return Moments(
             moments.mean * factors,
@@ -94,14 +100,15 @@ class RecordedModes(ModeAnalysis):
 
 
 def sample_modes(
-    evoked: mne.Evoked,
-    forward: mne.Forward,
-    noise_cov: mne.Covariance,
+    evoked: mne.Evoked | mne.BaseEpochs,
+    forward: mne.Forward | PreparedHead,
+    noise_cov: mne.Covariance | None = None,
     *,
     n_samples: int = N_SAMPLES,
     seed: int = 0,
     tmin: float | None = None,
     tmax: float | None = None,
+    keep_baseline: bool = False,
     loose: float | None = None,
     depth: float = 1.0,
     strength: float = 1.0,
@@ -117,23 +124,24 @@ def sample_modes(
     Parameters
     ----------
     evoked
-        The data, with their baseline already removed. They are not changed.
+        The data, or epochs to average. They are not changed.
     forward
-        A forward model on a surface, in a volume or both.
+        A forward model on a surface, in a volume or both, or the result of `prepare`.
     noise_cov
         The noise covariance of a single trial. It is divided by `evoked.nave`.
     n_samples
         The least number of samples over all `n_chains` chains. More are drawn, up to `max_samples`, until no
         two chains differ by more than `tolerance` in any location's support frequency.
-    tmin, tmax
-        The time window in seconds. By default all samples.
+    tmin, tmax, keep_baseline
+        The time window in seconds, by default all samples, and the baseline: as for `invert`.
     loose
         As in MNE: 0 fixes sources along the cortical normal, 1 frees them, and a value between is the prior
-        variance of the tangential orientations. By default 0 on a surface and otherwise 1.
+        variance of the tangential orientations. By default 0 on a subject's own cortex and otherwise 1.
     depth
         Each location's gain is divided by its norm to this power.
     strength, alpha
-        The penalty: a multiple of what noise can reach or, instead, a percentage of lam_max as in MNE.
+        The penalty: a multiple of what noise and model error can reach. Or, instead, a percentage of lam_max
+        as in MNE, which then also takes the noise as white in time and the head model as exact.
     sampler
         "collapsed", or "gibbs" for the published sampler, which gets trapped at M/EEG size.
     progress
@@ -145,12 +153,13 @@ def sample_modes(
         If the chains still disagree at `max_samples`. Its `partial` is the result so far.
     """
     with one_thread():
-        case = pose_recording(
+        head = as_prepared(forward, noise_cov)
+        case = sparse_case(
             evoked,
-            forward,
-            noise_cov,
+            head,
             tmin=tmin,
             tmax=tmax,
+            keep_baseline=keep_baseline,
             loose=loose,
             depth=depth,
             strength=strength,
@@ -169,83 +178,52 @@ def sample_modes(
                 sampler=sampler,
             )
         except ChainsDisagreeError as error:
-            raise ChainsDisagreeError(_in_units(error.partial, case, forward, sfreq)) from None
-    return _in_units(analysis, case, forward, sfreq)
+            raise ChainsDisagreeError(_in_units(error.partial, case, head.forward, sfreq)) from None
+    return _in_units(analysis, case, head.forward, sfreq)
 
 
-def pose_recording(
-    evoked: mne.Evoked,
-    forward: mne.Forward,
-    noise_cov: mne.Covariance,
+def sparse_case(
+    evoked: mne.Evoked | mne.BaseEpochs,
+    head: PreparedHead,
     *,
-    tmin: float | None = None,
-    tmax: float | None = None,
     loose: float | None = None,
-    **scaling: Any,
+    depth: float = 1.0,
+    strength: float = 1.0,
+    alpha: float | None = None,
+    **window: Any,
 ) -> Case:
-    """Whiten the window and the gain, and choose the penalty. `scaling` goes to `scale_problem`."""
-    for name, value, kind, advice in (
-        ("evoked", evoked, mne.Evoked, "pick one condition, or average the epochs"),
-        (
-            "forward",
-            forward,
-            mne.Forward,
-            "dipolebench.template_forward(evoked.info) makes one without an MRI",
-        ),
-        ("noise_cov", noise_cov, mne.Covariance, "get one from mne.compute_covariance(epochs, tmax=0)"),
-    ):
-        if not isinstance(value, kind):
-            raise InputError(f"{name} must be an mne.{kind.__name__}, not {type(value).__name__}; {advice}")
-    if not evoked.nave > 0:
-        raise InputError(f"evoked.nave must be the number of averaged trials, not {evoked.nave}")
-    loose = _checked_loose(loose, forward)
-    sources = sources_of(forward, free=loose > 0)
-    data, names = live_data(evoked, usable_channels(evoked.info, forward, noise_cov))
-    gain = sources.gain[indices(forward["sol"]["row_names"], names)].reshape(len(names), -1)
-    check_finite("the forward model", gain, names)
-    whitener = np.sqrt(evoked.nave) * whitening(evoked.info, names, noise_cov, data).rows
-    samples = window(evoked.times, evoked.info["sfreq"], tmin, tmax)
-    problem, factors = scale_problem(
-        whitener @ gain,
-        whitener @ data[0][:, samples],
-        n_orient=sources.gain.shape[2],
-        loose=loose or 1.0,
-        **scaling,
+    """Whiten the window and the gain, as `sbl` does, and choose the penalty. `window` goes to `observe`."""
+    if head.noise_cov is None:
+        raise InputError("noise_cov is needed; get one from mne.compute_covariance(epochs, tmax=0)")
+    loose = head.checked_loose(loose, float(not head.is_own_cortex))
+    observation = observe(evoked, head, loose=loose, **window)
+    problem, model, courses = observation.problem, observation.problem.model, None
+    gain, data = problem.whitener @ problem.lead_field, problem.whitener @ problem.mean
+    if alpha is None:
+        fit = fit_dipoles(problem)
+        gain, data = fit.whitener @ problem.lead_field, response_patterns(fit)
+        # Each pattern is a mixture of samples, whose noise is not taken as far under the covariance's.
+        mixtures = np.linalg.lstsq(fit.whitener @ problem.mean, data, rcond=1e-6)[0]
+        stated = np.sum(mixtures**2, axis=0) * problem.noise_cov[0, 0] / problem.n_trials
+        data = data / np.sqrt(np.maximum(1, QUIETEST * stated))
+        courses = np.linalg.lstsq(data, fit.whitener @ problem.mean)[0]
+    nave = getattr(evoked, "nave", problem.n_trials)
+    scaled, factors = scale_problem(
+        gain, data, n_orient=model.n_orient, depth=depth, strength=strength, alpha=alpha, nave=nave
     )
-    return Case(problem, factors, evoked.times[samples], sources.mesh.positions_mm)
-
-
-def _checked_loose(loose: float | None, forward: mne.Forward) -> float:
-    is_fixed = forward["sol"]["data"].shape[1] == forward["nsource"]
-    has_normals = is_fixed or forward["src"].kind == "surface"
-    if loose is None:
-        return 0.0 if has_normals else 1.0
-    if not 0 <= loose <= 1:
-        raise InputError(f"loose must be from 0 (fixed orientation) to 1 (free), not {loose}")
-    if is_fixed and loose > 0:
-        raise InputError(f"loose={loose} needs three orientations, and the forward model has been made fixed")
-    if not has_normals and loose < 1:
-        raise InputError(f"loose={loose} needs cortical normals, which sources in a volume lack; use loose=1")
-    return loose
+    # Sources that the head model cannot tell apart are one.
+    merge_mm = COVERAGE_SD * model.head_error.sd_mm
+    factors = factors * model.column_weights
+    return Case(scaled, factors, observation.times, model.locations.positions_mm, courses, merge_mm)
 
 
 def _in_units(analysis: ModeAnalysis, case: Case, forward: mne.Forward, sfreq: float) -> RecordedModes:
     def mode(solution: Solution) -> Mode:
-        support = solution.support
-        amplitudes = solution.amplitudes * case.factors[support, :, None]
-        times = float(case.times[0]), 1 / sfreq
-        return Mode(
-            support, amplitudes, solution.objective, solution.gap, case.positions_mm[support], forward, times
-        )
+        times, support = (float(case.times[0]), 1 / sfreq), solution.support
+        currents, positions = case.currents(solution), case.positions_mm[support]
+        return Mode(support, currents, solution.objective, solution.gap, positions, forward, times)
 
-    return RecordedModes(
-        modes=tuple(map(mode, analysis.modes)),
-        visits=analysis.visits,
-        uniform=mode(analysis.uniform),
-        chains=analysis.chains,
-        n_locations=analysis.n_locations,
-        tolerance=analysis.tolerance,
-        case=case,
-        forward=forward,
-        _scaled=analysis,
-    )
+    exact = replace(analysis, modes=tuple(map(mode, analysis.modes)), uniform=mode(analysis.uniform))
+    merged = exact.merged(case.positions_mm, case.merge_mm)
+    parts = {each.name: getattr(merged, each.name) for each in fields(merged)}
+    return RecordedModes(**parts, case=case, forward=forward, _scaled=analysis)

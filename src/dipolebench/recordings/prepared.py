@@ -1,58 +1,139 @@
 """A forward model and a noise covariance, with all that follows from them alone."""
 
 from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import mne
+import numpy as np
 
 from dipolebench.arrays import Array, check_finite
 from dipolebench.errors import InputError
+from dipolebench.head import template
 from dipolebench.head.mesh import Mesh
-from dipolebench.head.sources import sources_of
+from dipolebench.head.sources import Sources, sources_of
 from dipolebench.recordings.channels import indices, live_data, usable_channels
-from dipolebench.recordings.whiten import whitening
-from dipolebench.reduction.model import Model, reduce_head
+from dipolebench.recordings.whiten import Whitening, whitening
+from dipolebench.reduction.model import HeadError, Model, reduce_head
 from dipolebench.threads import one_thread
+
+# A dipole has six unknowns, and its noise needs one more.
+LOWEST_RANK = 7
+# Kept however few locations there are, so that a method sees what is noise.
+FEWEST_MODES = 32
+# By whether the cortex is the subject's own, and whether there is MEG. See docs/default-method.md.
+HEAD_ERRORS = {
+    (False, True): HeadError(0.04, 3.3, 0.05),
+    (False, False): HeadError(0.04, 4.3, 0.05),
+    (True, True): HeadError(0.02, 2.0, 0.5),
+    (True, False): HeadError(0.02, 3.5, 0.5),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Reduced:
+    """The head for one set of channels and projectors."""
+
+    white: Whitening
+    model: Model  # with the fewest orientations that the forward model has: normals on a surface
 
 
 class PreparedHead:
-    """Pass it to `invert` in place of the forward model. Make it with `prepare`."""
+    """Pass it to `invert` or `sample_modes` in place of the forward model. Make it with `prepare`."""
 
     def __init__(
         self, forward: mne.Forward, noise_cov: mne.Covariance | None, spatial_modes: int | None
     ) -> None:
         if not isinstance(forward, mne.Forward):
-            raise InputError(f"forward must be an mne.Forward, not {type(forward).__name__}")
+            raise InputError(
+                f"forward must be an mne.Forward, not {type(forward).__name__}; "
+                "dipolebench.template_forward(evoked.info) makes one without an MRI"
+            )
         if not isinstance(noise_cov, mne.Covariance | None):
             raise InputError(f"noise_cov must be an mne.Covariance, not {type(noise_cov).__name__}")
         self.forward, self.noise_cov, self.spatial_modes = forward, noise_cov, spatial_modes
         self.sources = sources_of(forward)
-        self._models: dict[Hashable, Model] = {}
+        self.is_surface = forward["src"].kind == "surface"
+        self.is_fixed = forward["sol"]["data"].shape[1] == len(self.sources.axes)
+        self.is_own_cortex = self.is_surface and forward["src"][0].get("subject_his_id") != template.SUBJECT
+        self._reduced: dict[Hashable, Reduced] = {}
 
-    @property
-    def n_orient(self) -> int:
-        """Columns of the lead field for each location: 1 on a surface, 3 in a volume."""
-        return self.sources.gain.shape[2]
-
-    def reduce(self, recording: mne.Evoked | mne.BaseEpochs) -> tuple[Model, Array]:
-        """The model for the recording's channels and projectors, and its data (trials, channels, samples)."""
+    def reduce(self, recording: mne.Evoked | mne.BaseEpochs) -> tuple[Reduced, Array]:
+        """The head for the recording's channels and projectors, and its data (trials, channels, samples)."""
         if not isinstance(recording, mne.Evoked | mne.BaseEpochs):
-            raise InputError(f"expected one mne.Evoked or mne.Epochs, not {type(recording).__name__}")
+            raise InputError(
+                f"expected one mne.Evoked or mne.Epochs, not {type(recording).__name__}; pick one condition"
+            )
         info = recording.info
         data, names = live_data(recording, usable_channels(info, self.forward, self.noise_cov))
         key = (*names, *((*p["data"]["col_names"], p["data"]["data"].tobytes()) for p in info["projs"]))
-        if key not in self._models:
-            self._models[key] = self._model(info, names, data)
-        return self._models[key], data
+        if key not in self._reduced:
+            self._reduced[key] = self._reduce(whitening(info, names, self.noise_cov, data))
+        return self._reduced[key], data
 
-    def _model(self, info: mne.Info, names: list[str], data: Array) -> Model:
-        gain = self.sources.gain[indices(self.forward["sol"]["row_names"], names)].reshape(len(names), -1)
-        check_finite("the forward model", gain, names)
-        white, mesh = whitening(info, names, self.noise_cov, data), self.sources.mesh
-        if self.n_orient > 1:
-            mesh = Mesh(mesh.positions_mm.repeat(self.n_orient, axis=0), mesh.triangles)
-        return reduce_head(
-            gain, mesh, channel_types=white.types, whitener=white.matrix, spatial_modes=self.spatial_modes
+    def checked_loose(self, loose: float | None, preferred: float = 0.0) -> float:
+        """`loose` as in MNE. None is the `preferred` value, if the forward model allows a choice."""
+        if loose is None:
+            return 0.0 if self.is_fixed else preferred if self.is_surface else 1.0
+        if not 0 <= loose <= 1:
+            raise InputError(f"loose must be from 0 (fixed orientation) to 1 (free), not {loose}")
+        if self.is_fixed and loose > 0:
+            raise InputError(
+                f"loose={loose} needs three orientations, and the forward model has been made fixed"
+            )
+        if not (self.is_fixed or self.is_surface) and loose < 1:
+            raise InputError(
+                f"loose={loose} needs cortical normals, which sources in a volume lack; use loose=1"
+            )
+        return float(loose)
+
+    def model(self, reduced: Reduced, loose: float) -> Model:
+        """The spatial modes are the same for any `loose`, so that free energies can be compared."""
+        if not (loose and self.is_surface):
+            return reduced.model
+
+        def with_tangents() -> Model:
+            model = replace(self._oriented(reduced.model, self._free_sources), loose=loose)
+            rows = self._gain(self._free_sources, reduced.white.names).T @ model.projector.T
+            rows *= np.tile(model.column_weights, len(self.sources.axes))[:, None]
+            return replace(model, lead_field=rows.T)
+
+        return reduced.model.once(("loose", loose), with_tangents)
+
+    @cached_property
+    def _free_sources(self) -> Sources:
+        return sources_of(self.forward, free=True)
+
+    def _reduce(self, white: Whitening) -> Reduced:
+        gain = self._gain(self.sources, white.names)
+        if len(white.rows) < min(LOWEST_RANK, gain.shape[1] + 2):
+            raise InputError(
+                f"the {len(white.names)} usable channels give {len(white.rows)} independent signals, and "
+                f"locating a source takes at least {LOWEST_RANK}; use more channels"
+            )
+        model = reduce_head(
+            gain,
+            self.sources.mesh,
+            channel_types=white.types,
+            whitener=white.matrix,
+            spatial_modes=self.spatial_modes,
+            fewest_modes=FEWEST_MODES,
         )
+        noise = None if self.noise_cov is None else model.projector * white.variances @ model.projector.T
+        error = HEAD_ERRORS[self.is_own_cortex, bool(np.any(white.types != "eeg"))]
+        model = replace(model, sensor_noise=noise, head_error=error)
+        is_free = self.sources.axes.shape[1] > 1
+        return Reduced(white, self._oriented(model, self.sources) if is_free else model)
+
+    def _gain(self, sources: Sources, names: list[str]) -> Array:
+        gain = sources.gain[indices(self.forward["sol"]["row_names"], names)].reshape(len(names), -1)
+        check_finite("the forward model", gain, names)
+        return gain
+
+    @staticmethod
+    def _oriented(model: Model, sources: Sources) -> Model:
+        mesh = Mesh(sources.mesh.positions_mm.repeat(3, axis=0), 3 * sources.mesh.triangles + 2)
+        return replace(model, mesh=mesh, axes=sources.axes, memo={})
 
 
 def prepare(
@@ -62,7 +143,7 @@ def prepare(
     *,
     spatial_modes: int | None = None,
 ) -> PreparedHead:
-    """Whiten and reduce a forward model once, for many calls of `invert`.
+    """Whiten and reduce a forward model once, for many calls of `invert` or `sample_modes`.
 
     The recording gives the channels, the projectors and the rank. One with other bad channels or
     projectors may be inverted with the result too; its reduction is then added.
@@ -71,3 +152,11 @@ def prepare(
     with one_thread():
         head.reduce(evoked_or_epochs)
     return head
+
+
+def as_prepared(forward: mne.Forward | PreparedHead, noise_cov: mne.Covariance | None) -> PreparedHead:
+    if not isinstance(forward, PreparedHead):
+        return PreparedHead(forward, noise_cov, None)
+    if noise_cov is not None and noise_cov is not forward.noise_cov:
+        raise InputError("a prepared head has its own noise covariance; pass this one to `prepare` instead")
+    return forward

@@ -8,6 +8,7 @@ import mne
 
 from dipolebench.errors import InputError, unknown
 from dipolebench.files import read_with
+from dipolebench.recordings.window import baseline_samples
 
 
 def read_recording(
@@ -25,7 +26,7 @@ def read_recording(
         else:
             code = list(found.event_id.values())[_choose(path, list(found.event_id), condition)]
             recording = found[found.events[:, 2] == code]
-        if baseline and recording.baseline is None and recording.times[0] < 0:
+        if baseline and baseline_samples(recording):
             recording.apply_baseline((None, min(0, recording.times[-1])))
     return recording
 

@@ -22,6 +22,7 @@ LOWEST_RANK = 16
 class Whitening:
     names: list[str]
     types: Array  # (channels,)
+    variances: Array  # (channels,), the mean noise variance of each one's type
     basis: Array  # (channels, rank), orthonormal
     rows: Array  # (rank, channels): rows @ (the noise of one trial) has unit variance
 
@@ -56,7 +57,7 @@ def whitening(
     values, vectors = np.linalg.eigh(scaled @ covariance @ scaled.T)
     kept = values > NULL_VARIANCE * values.mean()
     rows = (vectors[:, kept] / np.sqrt(values[kept])).T @ scaled
-    return Whitening(names, types, span @ vectors[:, kept], rows)
+    return Whitening(names, types, variances, span @ vectors[:, kept], rows)
 
 
 def _covariance(noise_cov: mne.Covariance, names: list[str]) -> Array:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -18,6 +18,16 @@ T = TypeVar("T")
 MODE_THRESHOLD = np.exp(-16)
 # Eigenvalues of L L' under this share of the largest are rounding error of a float32 lead field.
 RANK_THRESHOLD = 1e-13
+# A share of the lead field's power that is well above that, and well under the modes' threshold.
+PADDING = 1e-9
+
+
+class HeadError(NamedTuple):
+    """How far a head model is expected to be from the head. The defaults are for a simulation."""
+
+    share: float = 0.02  # of a whitened field's energy, that the best dipole leaves unexplained
+    sd_mm: float = 0.0  # along each axis, of that dipole about the source
+    on_normal: float = 0.5  # the chance that a source lies on a vertex and points along its normal
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +41,15 @@ class Model:
     patch_centres: Array | None = None  # (pairs, 2); None spreads them evenly
     # Reads the paper's patch patterns in compressed-column form, if they were stored with the head.
     read_patterns: Callable[[], tuple[Array, ...]] | None = None
+    # For loose or free orientations: (locations, 3, xyz), the directions of a location's three columns.
+    # `mesh` then has each position three times. On a surface the normal is last, and has the triangles.
+    axes: Array | None = None
+    loose: float = (
+        1.0  # the prior variance of the first two, which is in the lead field: see `column_weights`
+    )
+    # (spatial modes, spatial modes): the covariance of independent channel noise, if the modes are whitened.
+    sensor_noise: Array | None = None
+    head_error: HeadError = field(default_factory=HeadError)
     memo: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:
@@ -38,6 +57,20 @@ class Model:
         if key not in self.memo:
             self.memo[key] = compute()
         return self.memo[key]
+
+    @property
+    def n_orient(self) -> int:
+        return 1 if self.axes is None else 3
+
+    @property
+    def column_weights(self) -> Array:
+        """The A m for a unit amplitude of each of a location's columns."""
+        return np.sqrt([self.loose, self.loose, 1.0])[-self.n_orient :]
+
+    @cached_property
+    def locations(self) -> Mesh:
+        """`mesh` with each location once."""
+        return self.mesh if self.axes is None else Mesh(self.mesh.positions_mm[::3], self.mesh.triangles // 3)
 
     @cached_property
     def column_power(self) -> Array:
@@ -53,11 +86,13 @@ def reduce_head(
     whitener: Array | None = None,
     spatial_modes: int | None = None,
     patch_centres: Array | None = None,
+    fewest_modes: int = 1,
 ) -> Model:
     """Project a (channels, vertices) lead field on the leading eigenvectors of L L'.
 
     `whitener` (channels, channels) is applied first, and each of its rows belongs to the type of that
-    channel. Without one, sensor types are scaled to the same mean lead-field power.
+    channel. Without one, sensor types are scaled to the same mean lead-field power. Where the lead field
+    has under `fewest_modes`, directions that hold only noise are kept beside its own.
     """
     types = np.zeros(len(lead_field)) if channel_types is None else channel_types
     groups = [types == name for name in np.unique(types)]
@@ -65,11 +100,16 @@ def reduce_head(
     if whitener is None:
         power = sum(group * gram.diagonal()[group].mean() for group in groups)
         whitener = np.diag(np.sqrt(np.max(power) / power))
-    values, vectors = np.linalg.eigh(whitener @ gram @ whitener.T)
+    gram = whitener @ gram @ whitener.T
+    if fewest_modes > 1:  # so that those directions are among the ones that the whitener passes
+        passed = whitener / np.maximum(np.linalg.norm(whitener, axis=0), np.finfo(float).tiny)
+        gram += PADDING * np.trace(gram) * passed @ passed.T
+    values, vectors = np.linalg.eigh(gram)
     values, vectors = values[::-1] / values[-1], vectors[:, ::-1]
+    rank = int(np.sum(values > RANK_THRESHOLD))
     if spatial_modes is None:
         spatial_modes = int(np.sum(values**2 > MODE_THRESHOLD * np.mean(values**2)))
-    rank = int(np.sum(values > RANK_THRESHOLD))
+        spatial_modes = max(spatial_modes, min(fewest_modes, rank))
     if not 1 <= spatial_modes <= rank:
         raise InputError(
             f"spatial_modes is {spatial_modes}, but the {len(values)} channels give from 1 to {rank} modes"

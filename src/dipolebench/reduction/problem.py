@@ -1,14 +1,15 @@
 """What a method is given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from dipolebench.arrays import Array
 from dipolebench.head.mesh import Mesh
 from dipolebench.reduction.model import Model
-from dipolebench.reduction.temporal import Timing, tapered_basis, temporal_modes
+from dipolebench.reduction.temporal import Timing, temporal_modes
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,11 @@ class Problem:
     covariance: Array  # (spatial modes, spatial modes), the mean of y y' over trials and temporal modes
     n_samples: int  # how many y went into `covariance`
     timing: Timing
+    # What a recording adds.
+    baseline: Array | None = None  # (spatial modes, samples), the trial mean before the stimulus
+    n_before: int = 0  # how many of the first samples of `mean` are in that baseline too
+    noise_is_known: bool = True  # False if `noise_cov` had to be guessed from the mean itself
+    weigh_for_mean: bool = False  # whether a prior that was learned from all trials is weighed on their mean
 
     @property
     def lead_field(self) -> Array:
@@ -54,12 +60,16 @@ class Problem:
 
     def averaged(self, timing: Timing | None = None) -> "Problem":
         """The same data with their mean taken as the only trial, optionally with another `timing`."""
-        return average_problem(self.model, self.mean, self.n_trials, self.noise_cov, timing or self.timing)
+        timing = timing or self.timing
+        return replace(self, timing=timing, **_reduced(self.mean, timing))
 
 
 def average_problem(model: Model, mean: Array, n_trials: int, noise_cov: Array, timing: Timing) -> Problem:
     """Reduce a trial mean (spatial modes, samples) as if it were one trial."""
-    spectrum = mean @ tapered_basis(mean.shape[1], timing)
-    modes = temporal_modes(spectrum.T @ spectrum, mean.shape[1], timing)
+    return Problem(model, mean, n_trials, noise_cov, timing=timing, **_reduced(mean, timing))
+
+
+def _reduced(mean: Array, timing: Timing) -> dict[str, Any]:
+    modes = temporal_modes(mean, timing)
     reduced, count = mean @ modes, modes.shape[1]
-    return Problem(model, mean, n_trials, noise_cov, modes, reduced @ reduced.T / count, count, timing)
+    return {"temporal_modes": modes, "covariance": reduced @ reduced.T / count, "n_samples": count}

@@ -9,45 +9,29 @@ from dipolebench.arrays import Array
 from dipolebench.reduction import noise
 from dipolebench.reduction.model import Model
 from dipolebench.reduction.problem import Problem, average_problem
-from dipolebench.reduction.temporal import Timing, band_basis, tapered_basis, temporal_modes
+from dipolebench.reduction.temporal import Timing, temporal_modes, to_band
 
 
 class Residuals(Protocol):
     """The n - 1 independent contrasts that n trials have about their mean, each (spatial modes, samples)."""
 
-    def gram(self, basis: Array) -> Array:
-        """The sum over contrasts E of (E basis)' (E basis)."""
+    factor: Array  # (any, samples): F'F is the sum over contrasts E of E'E
 
     def project(self, basis: Array) -> Array:
         """E basis, transposed, for each contrast: (columns of basis, n - 1, spatial modes). Call it once."""
 
 
 class StoredResiduals:
-    """The residuals of `trials` (trials, spatial modes, k), which are samples or coefficients on `span`.
+    """The residuals of `trials` (trials, spatial modes, samples)."""
 
-    With an orthonormal `span` (samples, k), only bases within it may be asked for.
-    """
-
-    def __init__(self, trials: Array, span: Array | None = None) -> None:
+    def __init__(self, trials: Array) -> None:
         root = np.sqrt(len(trials))
         # A Householder reflection takes the mean to the first trial and leaves orthonormal contrasts.
-        self.contrasts, self.span = trials[1:] - (trials[0] + root * trials.mean(axis=0)) / (1 + root), span
-
-    def gram(self, basis: Array) -> Array:
-        rows, basis = self._rows(basis)
-        if self.span is not None:
-            return basis.T @ (rows.T @ rows) @ basis
-        spectrum = rows @ basis
-        return spectrum.T @ spectrum
+        self.contrasts = trials[1:] - (trials[0] + root * trials.mean(axis=0)) / (1 + root)
+        self.factor = self.contrasts.reshape(-1, trials.shape[2])
 
     def project(self, basis: Array) -> Array:
-        rows, basis = self._rows(basis)
-        return (basis.T @ rows.T).reshape(-1, *self.contrasts.shape[:2])
-
-    def _rows(self, basis: Array) -> tuple[Array, Array]:
-        return self.contrasts.reshape(
-            -1, self.contrasts.shape[2]
-        ), basis if self.span is None else self.span.T @ basis
+        return (basis.T @ self.factor.T).reshape(-1, *self.contrasts.shape[:2])
 
 
 def reduce_trials(model: Model, trials: Array, timing: Timing, noise_cov: Array | None = None) -> Problem:
@@ -61,10 +45,11 @@ def reduce_average(
     """Reduce the mean (spatial modes, samples) of `n_trials` trials that are no longer there."""
     floor = noise.NOISE_FLOOR * np.mean(mean**2)
     problem = average_problem(model, mean, n_trials, n_trials * floor * np.eye(len(mean)), timing)
-    if noise.is_noise_free(mean @ band_basis(mean.shape[1], timing), problem.n_samples):
+    if noise.is_noise_free(to_band(mean, timing), problem.n_samples):
         return problem
     if noise_cov is None:
-        noise_cov = n_trials * noise.single_trial_noise(mean, model.noise_components, floor)
+        guess = n_trials * noise.single_trial_noise(mean, model.noise_components, floor)
+        return replace(problem, noise_cov=guess, noise_is_known=False)
     return replace(problem, noise_cov=noise_cov)
 
 
@@ -80,9 +65,7 @@ def pool(
     if n_trials == 1:
         return reduce_average(model, mean, 1, timing, noise_cov)
     n_modes, n_samples = mean.shape
-    basis = tapered_basis(n_samples, timing)
-    spectrum = mean @ basis
-    modes = temporal_modes(n_trials * spectrum.T @ spectrum + residuals.gram(basis), n_samples, timing)
+    modes = temporal_modes(np.vstack([np.sqrt(n_trials) * mean, residuals.factor]), timing)
     count = modes.shape[1]
 
     times = noise.probe_times(n_samples, n_trials, n_modes) if noise_cov is None else np.arange(0)

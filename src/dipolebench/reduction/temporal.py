@@ -12,10 +12,9 @@ from dipolebench.errors import InputError
 MODE_THRESHOLD = np.exp(-8)
 MAX_MODES = 16
 PAPER_BAND_HZ = (0.0, 48.0)
-# A frequency above that band holds signal if its power is this many times the median up there...
-ABOVE_NOISE = 4.0
-# ...and at least this share of the strongest frequency's.
-NOTABLE = 1e-3
+EVERY_FREQUENCY = (0.0, np.inf)
+# Up to this many samples a product with the cosines is as fast as the FFT, and needs no import.
+SHORT = 256
 
 
 @dataclass(frozen=True)
@@ -26,52 +25,81 @@ class Timing:
     band_hz: tuple[float, float] = PAPER_BAND_HZ
     max_modes: int = MAX_MODES
     taper: bool = True
+    lowpass_hz: float = np.inf  # of the filter that the data have been through
 
 
-@lru_cache(maxsize=8)
-def band_basis(n_samples: int, timing: Timing) -> Array:
-    """The orthonormal DCT-II columns whose frequency lies in the band: (samples, frequencies)."""
-    low, high = timing.band_hz
-    frequencies = _frequencies(n_samples, timing.sfreq)
-    k = np.flatnonzero((frequencies >= low) & (frequencies <= high))
-    if not len(k):
+def frequencies(n_samples: int, sfreq: float) -> Array:
+    """Those of the DCT-II, in Hz."""
+    return np.arange(n_samples) * sfreq / (2 * max(n_samples - 1, 1))
+
+
+def band_slice(n_samples: int, timing: Timing) -> slice:
+    """Which of the `frequencies` lie in the band."""
+    (low, high), hz = timing.band_hz, frequencies(n_samples, timing.sfreq)
+    inside = np.flatnonzero((hz >= low) & (hz <= high))
+    if not len(inside):
         raise InputError(
             f"{n_samples} samples at {timing.sfreq:g} Hz resolve no frequency from {low:g} to {high:g} Hz; "
             "widen the band or the time window"
         )
-    basis = np.cos(np.pi / n_samples * np.outer(np.arange(n_samples) + 0.5, k))
-    return basis / np.linalg.norm(basis, axis=0)
+    return slice(int(inside[0]), int(inside[-1]) + 1)
+
+
+def to_band(data: Array, timing: Timing) -> Array:
+    """The orthonormal DCT-II of (..., samples), at the frequencies in the band."""
+    n_samples = data.shape[-1]
+    if n_samples <= SHORT:
+        return data @ _cosines(n_samples, timing)
+    from scipy.fft import dct
+
+    return dct(data, norm="ortho")[..., band_slice(n_samples, timing)]
+
+
+def spectrum_of(data: Array) -> Array:
+    """The orthonormal DCT-II of (..., samples)."""
+    return to_band(data, Timing(1.0, EVERY_FREQUENCY))
+
+
+def from_band(spectrum: Array, n_samples: int, timing: Timing) -> Array:
+    """The (..., samples) that have this `spectrum` in the band, and nothing outside it."""
+    if n_samples <= SHORT:
+        return spectrum @ _cosines(n_samples, timing).T
+    from scipy.fft import idct
+
+    whole = np.zeros((*spectrum.shape[:-1], n_samples))
+    whole[..., band_slice(n_samples, timing)] = spectrum
+    return idct(whole, norm="ortho", overwrite_x=True)
 
 
 @lru_cache(maxsize=8)
-def tapered_basis(n_samples: int, timing: Timing) -> Array:
-    """`band_basis` times the Hann window through which the data are seen when modes are chosen."""
-    window = np.hanning(n_samples + 2)[1:-1] if timing.taper else np.ones(n_samples)
-    return window[:, None] * band_basis(n_samples, timing)
+def _cosines(n_samples: int, timing: Timing) -> Array:
+    k = np.arange(n_samples)
+    basis = np.cos(np.pi / n_samples * np.outer(k + 0.5, k[band_slice(n_samples, timing)]))
+    return basis / np.linalg.norm(basis, axis=0)
 
 
-def signal_band(mean: Array, sfreq: float, lowpass_hz: float) -> tuple[float, float]:
-    """The paper's band, widened to the highest frequency at which `mean` (modes, samples) stands out."""
-    frequencies = _frequencies(mean.shape[1], sfreq)
-    power = np.sum((mean @ band_basis(mean.shape[1], Timing(sfreq, (0.0, np.inf)))) ** 2, axis=0)
-    above = (frequencies > PAPER_BAND_HZ[1]) & (frequencies <= lowpass_hz)
-    if not above.any():
-        return PAPER_BAND_HZ
-    strong = above & (power > ABOVE_NOISE * np.median(power[above])) & (power > NOTABLE * power.max())
-    return 0.0, float(frequencies[strong].max(initial=PAPER_BAND_HZ[1]))
+def principal_rows(matrix: Array, count: int) -> tuple[Array, Array]:
+    """All eigenvalues of M'M that can be above zero, largest first, and the first `count` vectors as rows.
+
+    The work is linear in the longer side of M.
+    """
+    wide = matrix.shape[1] > len(matrix)
+    values, vectors = np.linalg.eigh(matrix @ matrix.T if wide else matrix.T @ matrix)
+    vectors = vectors[:, ::-1][:, :count]
+    return values[::-1], (np.linalg.qr(matrix.T @ vectors)[0] if wide else vectors).T
 
 
-def _frequencies(n_samples: int, sfreq: float) -> Array:
-    return np.arange(n_samples) * sfreq / (2 * max(n_samples - 1, 1))
+def temporal_modes(rows: Array, timing: Timing) -> Array:
+    """The orthonormal courses (samples, modes) in the band that carry most of `rows` (any, samples).
 
-
-def temporal_modes(spectral_gram: Array, n_samples: int, timing: Timing) -> Array:
-    """Orthonormal modes (samples, modes), given Z'Z for the data Z on the `tapered_basis`."""
-    values, vectors = np.linalg.eigh(spectral_gram)
-    if not values[-1] > 0:
+    With `timing.taper`, the data are seen through a Hann window while the courses are chosen.
+    """
+    n_samples = rows.shape[1]
+    seen = rows * np.hanning(n_samples + 2)[1:-1] if timing.taper else rows
+    values, modes = principal_rows(to_band(seen, timing), timing.max_modes)
+    if not values[0] > 0:
         raise InputError("the data are zero throughout the time window and the frequency band")
-    squares = (values[::-1] / values[-1]) ** 2
-    count = min(int(np.sum(squares > MODE_THRESHOLD * squares.mean())), timing.max_modes)
-    modes = vectors[:, ::-1][:, :count]
-    modes = modes * np.sign(modes[np.abs(modes).argmax(axis=0), np.arange(count)])
-    return band_basis(n_samples, timing) @ modes
+    squares, band = (values / values[0]) ** 2, band_slice(n_samples, timing)
+    modes = modes[: np.sum(squares > MODE_THRESHOLD * squares.sum() / (band.stop - band.start))]
+    signs = np.sign(modes[np.arange(len(modes)), np.abs(modes).argmax(axis=1)])
+    return np.ascontiguousarray(from_band(signs[:, None] * modes, n_samples, timing).T)

@@ -21,10 +21,6 @@ class WhiteResiduals:
         self.factor[np.arange(rank), np.arange(rank)] = np.sqrt(rng.chisquare(self.rows - np.arange(rank)))
         self.factor *= sd
 
-    def gram(self, basis: Array) -> Array:
-        spectrum = self.factor @ basis
-        return spectrum.T @ spectrum
-
     def project(self, basis: Array) -> Array:
         triangle = np.asarray(np.linalg.qr(self.factor @ basis, mode="r"))
         triangle *= np.copysign(1, triangle.diagonal())[:, None]

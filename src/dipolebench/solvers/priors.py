@@ -11,7 +11,7 @@ from dipolebench.arrays import Array
 from dipolebench.reduction.model import Model
 from dipolebench.reduction.problem import Problem
 from dipolebench.solvers.estimate import Estimate
-from dipolebench.solvers.reml import reml
+from dipolebench.solvers.reml import Fit, reml
 
 if TYPE_CHECKING:
     from dipolebench.head.patches import Patches
@@ -68,6 +68,20 @@ class VertexPrior(Prior):
 
 
 @dataclass(eq=False)
+class TurnedPrior(VertexPrior):
+    """R is diagonal on the columns of `axes` (locations, 3, 3), to which `lead_field` has been turned."""
+
+    axes: Array
+
+    def back_project(self, fields: Array) -> Array:
+        turned = super().back_project(fields)
+        return (self.axes @ turned.reshape(len(self.axes), 3, -1)).reshape(turned.shape)
+
+    def diagonal(self) -> Array:
+        return np.vecdot(self.axes**2, self.variances.reshape(-1, 1, 3)).ravel()
+
+
+@dataclass(eq=False)
 class PatchPrior(Prior):
     """R = sum of variances_i q_i q_i'."""
 
@@ -110,19 +124,26 @@ def uniform_prior(model: Model) -> VertexPrior:
     )
 
 
+def weigh(problem: Problem, *priors: Prior) -> tuple[Fit, list[tuple[float, Prior]]]:
+    """The ReML of the sensor noise and those `priors` that are not empty, and each with its weight."""
+    used, noise = [prior for prior in priors if np.trace(prior.projected) > 0], problem.model.noise_components
+    components = np.array([*noise, *(prior.projected for prior in used)])
+    spectrum = used[0].spectrum if len(noise) == len(used) == 1 else None
+    fit = reml(problem.covariance, problem.n_samples, components, spectrum)
+    return fit, list(zip(fit.weights[len(noise) :], used, strict=True))
+
+
 def localise(problem: Problem, *priors: Prior, maps: Sequence[Array] = ()) -> Estimate:
     """Weigh `priors` against the sensor noise and return the posterior mean J = R L' P Y.
 
     Each of `maps` (vertices,) adds a prior with those relative variances. Empty priors are left out, so
     a search that kept no source gives zero currents and the free energy of noise alone.
     """
-    candidates = [*priors, *(VertexPrior(problem.lead_field, np.asarray(m, float)) for m in maps)]
-    used = [prior for prior in candidates if np.trace(prior.projected) > 0]
-    noise = problem.model.noise_components
-    components = np.array([*noise, *(prior.projected for prior in used)])
-    spectrum = used[0].spectrum if len(noise) == len(used) == 1 else None
-    fit = reml(problem.covariance, problem.n_samples, components, spectrum)
-    weighted = list(zip(fit.weights[len(noise) :], used, strict=True))
+    if problem.weigh_for_mean:
+        problem = problem.averaged()
+    fit, weighted = weigh(
+        problem, *priors, *(VertexPrior(problem.lead_field, np.asarray(m, float)) for m in maps)
+    )
 
     def back_project(fields: Array) -> Array:
         parts = [prior.back_project(weight * fields) for weight, prior in weighted]
@@ -133,5 +154,7 @@ def localise(problem: Problem, *priors: Prior, maps: Sequence[Array] = ()) -> Es
         before = sum(weight * prior.diagonal() for weight, prior in weighted)
         return np.maximum(before - np.vecdot(gain, gain), 0) / problem.n_pooled
 
-    currents = back_project(fit.precision @ problem.reduced_mean)
-    return Estimate(currents, fit.free_energy, problem.temporal_modes, variance)
+    def apply(data: Array) -> Array:
+        return back_project(fit.precision @ data)
+
+    return Estimate(apply(problem.reduced_mean), fit.free_energy, problem.temporal_modes, variance, apply)

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from dipolebench.reduction.problem import Problem
-from dipolebench.reduction.temporal import band_basis
+from dipolebench.reduction.temporal import from_band, to_band
 from dipolebench.solvers.estimate import Estimate
 from dipolebench.sparse import problem as sparse
-from dipolebench.sparse.scaling import scale_problem, to_currents
+from dipolebench.sparse.scaling import scale_problem
 
 
 def localise_sparse(
@@ -22,12 +24,17 @@ def localise_sparse(
     The temporal modes are not used: they are chosen for their power, so the noise in them is above the
     level for which the penalty is set.
     """
-    band = band_basis(problem.mean.shape[1], problem.timing)
+    n_orient = problem.model.n_orient
     scaled, factors = scale_problem(
         problem.whitener @ problem.lead_field,
-        problem.whitener @ problem.mean @ band,
+        problem.whitener @ to_band(problem.mean, problem.timing),
+        n_orient=n_orient,
         depth=depth,
         strength=strength,
         alpha=alpha,
+        nave=problem.n_trials,
     )
-    return Estimate(to_currents(solver(scaled), factors), basis=band)
+    solution = solver(scaled)
+    spectra = (solution.amplitudes * factors[solution.support, :, None]).reshape(-1, scaled.data.shape[1])
+    rows = (n_orient * solution.support[:, None] + np.arange(n_orient)).ravel()
+    return Estimate.of_rows(factors.size, rows, from_band(spectra, problem.mean.shape[1], problem.timing))

@@ -1,7 +1,7 @@
 """What several chains of modes say together."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +15,8 @@ from dipolebench.sparse.solvers import irmxne
 
 # Four chains this close have a pooled standard error of about 0.025 at the worst location.
 AGREEMENT = 0.1
+# So many of the commonest modes compete at a time to stand for their neighbours.
+CANDIDATES = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +24,7 @@ class ModeAnalysis:
     """The distinct `modes`, commonest first, and how often each chain reached them.
 
     `visits` has, for each chain, the index in `modes` of each sample. `uniform` is irMxNE's own solution.
+    In the result of `merged`, a mode stands for all that lie near it, and `exact` has them one by one.
     """
 
     modes: tuple[Solution, ...]
@@ -30,6 +33,7 @@ class ModeAnalysis:
     chains: tuple[Chain, ...]
     n_locations: int
     tolerance: float
+    exact: "ModeAnalysis | None" = field(default=None, kw_only=True)
 
     @property
     def n_samples(self) -> int:
@@ -43,17 +47,19 @@ class ModeAnalysis:
     @property
     def best(self) -> Solution:
         """The sampled mode with the lowest objective."""
-        return min(self.modes, key=lambda mode: mode.objective)
+        return min((self.exact or self).modes, key=lambda mode: mode.objective)
 
     @cached_property
     def support_frequency(self) -> Array:
         """The share of samples in whose mode each location is active: (locations,)."""
-        return (self.frequencies @ self._supports).clip(max=1)
+        exact = self.exact or self
+        return (exact.frequencies @ exact._supports).clip(max=1)
 
     @cached_property
     def chain_support_frequency(self) -> Array:
         """The same from each chain alone: (chains, locations)."""
-        return np.array([self._shares(visits) for visits in self.visits]) @ self._supports
+        exact = self.exact or self
+        return np.array([exact._shares(visits) for visits in exact.visits]) @ exact._supports
 
     @property
     def disagreement(self) -> float:
@@ -67,13 +73,32 @@ class ModeAnalysis:
     @cached_property
     def coactivation(self) -> sparse.csr_array:
         """The share of samples in which two locations are both active: sparse, (locations, locations)."""
-        return sparse.csr_array(self._supports.T @ (self._supports * self.frequencies[:, None]))
+        exact = self.exact or self
+        return sparse.csr_array(exact._supports.T @ (exact._supports * exact.frequencies[:, None]))
 
     @property
     def switch_steps(self) -> float:
         """The mean number of steps between changes of mode, or infinity if there was none."""
         switches = sum(np.count_nonzero(np.diff(visits)) for visits in self.visits)
         return float((self.n_samples - len(self.visits)) / switches) if switches else np.inf
+
+    def merged(self, positions_mm: Array, within_mm: float) -> "ModeAnalysis":
+        """Count as one the modes whose sources pair off, each at most `within_mm` from its partner.
+
+        The mode that has the most samples so near it stands for them all, and so on with those that are left.
+        """
+        if not within_mm:
+            return self
+        leaders, sizes = np.full(len(self.modes), -1), np.array([len(mode.support) for mode in self.modes])
+        for size in np.unique(sizes):
+            members = np.flatnonzero(sizes == size)
+            supports = np.array([self.modes[i].support for i in members]).reshape(len(members), size)
+            leaders[members] = members[_leaders(supports, self.frequencies[members], positions_mm, within_mm)]
+        totals = np.bincount(leaders, self.frequencies, len(leaders))
+        order = np.argsort(-totals, kind="stable")
+        visits = tuple(np.argsort(order)[leaders[visits]] for visits in self.visits)
+        modes = tuple(self.modes[i] for i in order[: np.count_nonzero(totals)])
+        return replace(self, modes=modes, visits=visits, exact=self)
 
     @cached_property
     def _supports(self) -> sparse.csr_array:
@@ -84,6 +109,21 @@ class ModeAnalysis:
 
     def _shares(self, visits: Array) -> Array:
         return np.bincount(visits, minlength=len(self.modes)) / len(visits)
+
+
+def _leaders(supports: Array, frequencies: Array, positions_mm: Array, within_mm: float) -> Array:
+    """For each of some supports (modes, sources), commonest first, the one that stands for it."""
+    used, indices = np.unique(supports, return_inverse=True)
+    close = np.linalg.norm(positions_mm[used, None] - positions_mm[used], axis=2) <= within_mm
+    leaders, indices = np.full(len(supports), -1), indices.reshape(supports.shape)
+    while len(left := np.flatnonzero(leaders < 0)):
+        candidates = left[:CANDIDATES]
+        pairs = close[indices[candidates]][:, :, indices[left]]  # (candidates, sources, left, sources)
+        near = pairs.any(axis=1).all(axis=2) & pairs.any(axis=3).all(axis=1)
+        for best in np.argsort(-(near @ frequencies[left]), kind="stable"):
+            if leaders[candidates[best]] < 0:
+                leaders[left[near[best] & (leaders[left] < 0)]] = candidates[best]
+    return leaders
 
 
 def combine_chains(

@@ -69,6 +69,7 @@ def scale_problem(
     loose: float = 1.0,
     strength: float = 1.0,
     alpha: float | None = None,
+    nave: float = 1,
 ) -> tuple[Problem, Array]:
     """Weight a whitened gain and choose the penalty.
 
@@ -89,6 +90,9 @@ def scale_problem(
         `strength` times its `noise_ceiling`.
     alpha
         Instead, the penalty as a percentage of lam_max, in MNE's scaling.
+    nave
+        How many trials were averaged. MNE whitens an average as if it were one trial, and irMxNE's penalty
+        is not linear, so `alpha` has MNE's meaning only if the whole objective is multiplied by this.
 
     Returns
     -------
@@ -125,9 +129,10 @@ def scale_problem(
         lam = 4.0 * (n_orient * data.shape[1] + 1)
         scale = lam / (strength * noise_ceiling(blocks, data.shape[1]))
     else:
-        noise, lam = 1.0, alpha
+        noise, lam = 1.0, alpha * nave
         # Data that no location sees give an empty solution at any scale.
-        scale = MNE_LAM_MAX / (Problem(weighted, data, lam, n_orient).lam_max or block_norms(blocks).max())
+        lam_max = Problem(weighted, data, lam, n_orient).lam_max or block_norms(blocks).max()
+        scale = MNE_LAM_MAX * nave / lam_max
     weighted *= scale
     return Problem(weighted, data / noise, lam, n_orient), noise * scale * np.outer(weights, orientation)
 

@@ -6,17 +6,16 @@ import xarray as xr
 from dipolebench.analysis.ambiguity.case import Case
 from dipolebench.analysis.ambiguity.distance import spread_mm
 from dipolebench.sparse.modes import ModeAnalysis
-from dipolebench.sparse.scaling import to_currents
 
 
 def modes_cube(case: Case, analysis: ModeAnalysis) -> xr.Dataset:
     """`active` lists the locations that are in any mode, or in irMxNE's own solution."""
+    analysis = analysis.merged(case.positions_mm, case.merge_mm)
     solutions = {"commonest": analysis.modes[0], "best": analysis.best, "uniform": analysis.uniform}
     active = np.union1d(np.flatnonzero(analysis.support_frequency), analysis.uniform.support)
-    currents = [
-        to_currents(solution, case.factors).reshape(*case.factors.shape, -1)[active]
-        for solution in solutions.values()
-    ]
+    currents = np.zeros((len(solutions), len(active), case.problem.n_orient, len(case.times)))
+    for row, solution in zip(currents, solutions.values(), strict=True):
+        row[np.searchsorted(active, solution.support)] = case.currents(solution)
     support = np.zeros((len(analysis.modes), len(active)), bool)
     for row, mode in zip(support, analysis.modes, strict=True):
         row[np.searchsorted(active, mode.support)] = True
@@ -33,7 +32,7 @@ def modes_cube(case: Case, analysis: ModeAnalysis) -> xr.Dataset:
             "currents": (("solution", "active", "orientation", "time"), currents, {"units": "A m"}),
             "solution_objective": ("solution", [solution.objective for solution in solutions.values()]),
             "position_mm": (("location", "axis"), case.positions_mm),
-            "spread_mm": spread_mm(case.positions_mm, analysis),
+            "spread_mm": spread_mm(case.positions_mm, analysis.exact or analysis),
             "switch_steps": analysis.switch_steps,
             "disagreement": analysis.disagreement,
             "tolerance": analysis.tolerance,

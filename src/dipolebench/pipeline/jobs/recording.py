@@ -11,7 +11,8 @@ from dipolebench.head.patches import left_hemisphere
 from dipolebench.head.sources import drawing_positions, mesh_of
 from dipolebench.pipeline.jobs.job import Job
 from dipolebench.pipeline.jobs.stored_cases import case_arrays
-from dipolebench.recordings.modes import pose_recording
+from dipolebench.recordings.modes import sparse_case
+from dipolebench.recordings.prepared import as_prepared
 from dipolebench.recordings.read import read_recording
 
 
@@ -36,7 +37,8 @@ def _arrays(settings: dict[str, Any]) -> list[tuple[str, Any]]:
             info, bem=settings["bem"], trans=settings["trans"], spacing=settings["spacing"]
         )
     options = {name: settings[name] for name in ("tmin", "tmax", "loose", "depth", "strength")}
-    cases = {sensors: pose_recording(part, forward, noise_cov, **options) for sensors, part in parts.items()}
+    options["keep_baseline"], head = not settings["baseline"], as_prepared(forward, noise_cov)
+    cases = {sensors: sparse_case(part, head, **options) for sensors, part in parts.items()}
     mesh = mesh_of(forward)
     return list(case_arrays(cases, drawing_positions(forward), mesh.triangles, left_hemisphere(mesh)))
 

@@ -10,7 +10,7 @@ from dipolebench.sparse.problem import Problem
 from dipolebench.store import Stored
 
 PROBLEM_FIELDS = ("gain", "data", "lam", "n_orient")
-CASE_FIELDS = ("factors", "times", "positions_mm")
+CASE_FIELDS = ("factors", "times", "positions_mm", "courses", "merge_mm")
 
 
 def case_arrays(
@@ -19,7 +19,8 @@ def case_arrays(
     """The three arrays are the surface on which the results are drawn."""
     for sensors, case in cases.items():
         yield from ((f"{sensors}/{name}", getattr(case.problem, name)) for name in PROBLEM_FIELDS)
-        yield from ((f"{sensors}/{name}", getattr(case, name)) for name in CASE_FIELDS)
+        values = {name: getattr(case, name) for name in CASE_FIELDS}
+        yield from ((f"{sensors}/{name}", value) for name, value in values.items() if value is not None)
     yield from {"inflated_mm": inflated_mm, "triangles": triangles, "is_left": is_left}.items()
 
 
@@ -27,4 +28,5 @@ def load_case(path: Path, sensors: str) -> Case:
     stored = Stored(path)
     gain, data, lam, n_orient = (stored[f"{sensors}/{name}"] for name in PROBLEM_FIELDS)
     problem = Problem(gain, data, float(lam), int(n_orient))
-    return Case(problem, *(stored[f"{sensors}/{name}"] for name in CASE_FIELDS))
+    values: dict[str, Any] = {n: stored[f"{sensors}/{n}"] for n in CASE_FIELDS if f"{sensors}/{n}" in stored}
+    return Case(problem, **values)

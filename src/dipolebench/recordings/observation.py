@@ -1,0 +1,117 @@
+"""The one path from a recording to the whitened data that every method and the sampler of modes see."""
+
+from dataclasses import dataclass, replace
+
+import mne
+import numpy as np
+
+from dipolebench.arrays import Array
+from dipolebench.errors import InputError, unknown
+from dipolebench.methods.interface.registry import TRIAL_HANDLINGS
+from dipolebench.recordings.prepared import PreparedHead, Reduced
+from dipolebench.recordings.window import baseline_samples, window
+from dipolebench.reduction import noise
+from dipolebench.reduction.model import Model
+from dipolebench.reduction.problem import Problem
+from dipolebench.reduction.reduce import StoredResiduals, pool, reduce_average
+from dipolebench.reduction.temporal import EVERY_FREQUENCY, Timing, frequencies, from_band, to_band
+
+
+@dataclass(frozen=True, eq=False)
+class Observation:
+    problem: Problem
+    head: PreparedHead
+    reduced: Reduced
+    times: Array  # of the window, in seconds
+    keep_baseline: bool
+
+
+def observe(
+    recording: mne.Evoked | mne.BaseEpochs,
+    head: PreparedHead,
+    *,
+    loose: float,
+    tmin: float | None = None,
+    tmax: float | None = None,
+    band: tuple[float, float] | None = None,
+    trial_handling: str = "averaged",
+    keep_baseline: bool = False,
+) -> Observation:
+    """The arguments are those of `invert`, with `loose` checked."""
+    if trial_handling not in TRIAL_HANDLINGS:
+        raise InputError(unknown("trial_handling", trial_handling, TRIAL_HANDLINGS))
+    reduced, data = head.reduce(recording)
+    model, times, sfreq = head.model(reduced, loose), recording.times, float(recording.info["sfreq"])
+    nave = recording.nave if isinstance(recording, mne.Evoked) else len(data)
+    if not 0 < nave < np.inf:
+        raise InputError(f"evoked.nave is {nave}; set it to the number of trials that were averaged")
+    samples, offset = window(times, sfreq, tmin, tmax), None if keep_baseline else baseline_samples(recording)
+    # No taper: it would drop the time courses at the ends of a window that the user chose for its signal.
+    timing = Timing(sfreq, _checked_band(band), taper=False, lowpass_hz=recording.info["lowpass"] or np.inf)
+
+    def in_modes(values: Array) -> Array:
+        values = model.projector @ values
+        return values if offset is None else values - values[..., offset].mean(axis=-1, keepdims=True)
+
+    whole = in_modes(data[0] if len(data) == 1 else data.mean(axis=0))
+    mean, before = _filtered(whole[:, samples], timing), int(np.count_nonzero(times < 0))
+    n_trials = max(1, round(nave))
+    if head.noise_cov is not None:
+        noise_cov = np.eye(len(mean)) * (n_trials / nave)  # a contrast's effective count need not be whole
+    elif len(data) > 1:
+        noise_cov = _residual_noise(data[:, :, :before] if before else data, offset, model, mean)
+    elif before >= noise.MIN_BASELINE:
+        floor = noise.NOISE_FLOOR * np.mean(mean**2)
+        noise_cov = n_trials * noise.baseline_noise(whole[:, :before], mean, model.noise_components, floor)
+    else:
+        noise_cov = None
+
+    if trial_handling == "pooled" and len(data) > 1:
+        problem = pool(
+            model, mean, StoredResiduals(in_modes(data)[..., samples]), n_trials, timing, noise_cov
+        )
+        problem = replace(problem, weigh_for_mean=True)
+    else:
+        problem = reduce_average(model, mean, n_trials, timing, noise_cov)
+    problem = _with_baseline(problem, whole[:, :before], samples)
+    if head.noise_cov is None and len(data) == 1:
+        problem = replace(problem, noise_is_known=False)
+    return Observation(problem, head, reduced, times[samples], keep_baseline)
+
+
+def _checked_band(band: tuple[float, float] | None) -> tuple[float, float]:
+    if band is None:
+        return EVERY_FREQUENCY
+    if np.shape(band) != (2,) or not (band[0] or 0) < (np.inf if band[1] is None else band[1]):
+        raise InputError(f"band must be the lowest and then the highest frequency in Hz, not {band!r}")
+    return float(band[0] or 0), np.inf if band[1] is None else float(band[1])
+
+
+def _filtered(data: Array, timing: Timing) -> Array:
+    return (
+        data if timing.band_hz == EVERY_FREQUENCY else from_band(to_band(data, timing), data.shape[1], timing)
+    )
+
+
+def _residual_noise(trials: Array, offset: slice | None, model: Model, mean: Array) -> Array:
+    """From the trials (trials, channels, samples) about their mean, at a few samples."""
+    probes = trials[:, :, noise.probe_times(trials.shape[2], len(trials), len(mean))]
+    if offset is not None:
+        probes = probes - trials[:, :, offset].mean(axis=2, keepdims=True)
+    contrasts = StoredResiduals(model.projector @ probes).contrasts.mT.reshape(-1, len(mean))
+    return noise.shrunk_covariance(contrasts, model.noise_components, noise.NOISE_FLOOR * np.mean(mean**2))
+
+
+def _with_baseline(problem: Problem, baseline: Array, samples: slice) -> Problem:
+    """A window that ends before the stimulus is compared with a long piece beside it, or else with all."""
+    n_before = max(0, baseline.shape[1] - samples.start)
+    if samples.stop <= baseline.shape[1] + 1:
+        pieces = baseline[:, : samples.start], baseline[:, samples.stop :]
+        beside = max(pieces, key=lambda piece: piece.shape[1])
+        n_before, baseline = 0, beside if beside.shape[1] >= 2 * noise.MIN_BASELINE else baseline
+    else:
+        baseline = baseline[:, : noise.response_onset(baseline, problem.mean[:, n_before:])]
+    (low, high), hz = problem.timing.band_hz, frequencies(baseline.shape[1], problem.sfreq)
+    if len(hz) < noise.MIN_BASELINE or np.count_nonzero((hz >= low) & (hz <= high)) < 3:
+        return problem
+    return replace(problem, baseline=_filtered(baseline, problem.timing), n_before=n_before)

@@ -1,0 +1,179 @@
+"""What `invert` returns."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import mne
+import numpy as np
+
+from dipolebench.arrays import Array
+from dipolebench.errors import InputError
+from dipolebench.recordings.estimates import source_estimate
+from dipolebench.recordings.observation import Observation
+from dipolebench.recordings.peaks import merged_peaks
+from dipolebench.recordings.pieces import pieces_of
+from dipolebench.solvers.estimate import Dipoles, Estimate
+from dipolebench.solvers.response import response_p_value
+from dipolebench.threads import one_thread
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Currents are computed this many at a time, so that three orientations do not take three times the memory.
+BLOCK_VALUES = 2**20
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Inversion:
+    """The sources of a recording.
+
+    Attributes
+    ----------
+    stc
+        An MNE source estimate in A m, or the statistic of `dspm`, `sloreta` or `lcmv`. It is signed on a
+        surface with fixed orientations or with `sbl`, and otherwise the magnitude.
+    explained_variance
+        The share of the whitened mean, in the window and band, that the currents predict.
+    """
+
+    stc: Any
+    explained_variance: float
+    method: str
+    observation: Observation
+    estimate: Estimate
+    subjects_dir: str | Path | None = None
+
+    @classmethod
+    def of(cls, estimate: Estimate, observation: Observation, method: str, subjects_dir: Any) -> "Inversion":
+        problem = observation.problem
+        # A filter gets the whole mean, so that nothing is lost which the method's time courses left out.
+        values, predicted = _by_location(estimate, observation, problem.mean, predict=True)
+        explained = 1 - np.sum((problem.mean - predicted) ** 2) / np.sum(problem.mean**2)
+        stc = source_estimate(
+            observation.head.forward, values, float(observation.times[0]), 1 / problem.sfreq
+        )
+        return cls(stc, float(explained), method, observation, estimate, subjects_dir)
+
+    def __repr__(self) -> str:
+        return (
+            f"<{self.method}: {len(self.focal.locations)} sources, p = {self.p_value:.2g}, "
+            f"{self.explained_variance:.0%} explained>"
+        )
+
+    @property
+    def free_energy(self) -> float:
+        """In nats; NaN if the method has none."""
+        return self.estimate.free_energy
+
+    @cached_property
+    def p_value(self) -> float:
+        """The chance of such data in a window that holds only noise."""
+        own = self.estimate.p_value
+        return response_p_value(self.observation.problem) if own is None else own
+
+    @cached_property
+    def focal(self) -> Dipoles:
+        """The method's own dipoles, or else the merged peaks of its map."""
+        with one_thread():
+            return self.estimate.dipoles or merged_peaks(self.estimate, self.observation.problem)
+
+    @cached_property
+    def sources(self) -> "pd.DataFrame":
+        """A row a source, largest whitened field first: its place, 95% radius, region, latency and size."""
+        from dipolebench.recordings.table import source_table  # pandas and the atlas are slow to load
+
+        return source_table(
+            self.focal,
+            self.courses,
+            self.observation,
+            self.subjects_dir,
+            in_am=not self.estimate.to_statistic,
+        )
+
+    @cached_property
+    def courses(self) -> Array:
+        """The signed courses (sources, samples) of `sources` in the window."""
+        return self._filters @ self.observation.problem.mean
+
+    @cached_property
+    def posterior_variance(self) -> Any:
+        """A source estimate of the variance of `stc` in (A m)^2; None unless the method is a ReML scheme."""
+        if not self.estimate.variance:
+            return None
+        weights = self.observation.problem.model.column_weights
+        with one_thread():
+            variances = self.estimate.variance().reshape(-1, len(weights)) @ weights**2
+        values = np.repeat(variances[:, None], len(self.stc.times), axis=1)
+        return source_estimate(self.observation.head.forward, values, self.stc.tmin, self.stc.tstep)
+
+    def apply(self, recording: mne.Evoked | mne.BaseEpochs | mne.io.BaseRaw) -> Array:
+        """The signed courses of `sources` in other data: ([epochs,] sources, samples), in the unit of `stc`.
+
+        The whole recording is used, at every frequency. Its baseline is treated as in `invert`.
+        """
+        with one_thread():
+            filters = self._filters @ self.observation.problem.model.projector
+            pieces = list(pieces_of(recording, self.observation, filters))
+        return np.concatenate(pieces, axis=0 if isinstance(recording, mne.BaseEpochs) else 1)
+
+    def maps(self, recording: mne.Evoked | mne.BaseEpochs | mne.io.BaseRaw) -> Iterator[Any]:
+        """Whole estimates of other data, one at a time: for each epoch, or each piece of a long recording."""
+        if not self.estimate.filter:
+            raise InputError(
+                f"{self.method!r} is not linear in the data, so it gives no maps of other data; use apply"
+            )
+        observation, tstep = self.observation, 1 / recording.info["sfreq"]
+        longest, tmin = BLOCK_VALUES // len(self.stc.data), float(recording.times[0])
+        for piece in pieces_of(recording, observation, observation.problem.model.projector, longest):
+            for data in piece if piece.ndim == 3 else [piece]:
+                with one_thread():
+                    values = _by_location(self.estimate, observation, data)[0]
+                yield source_estimate(observation.head.forward, values, tmin, tstep)
+            tmin += (piece.ndim == 2) * piece.shape[-1] * tstep
+
+    @property
+    def _filters(self) -> Array:
+        sizes = np.linalg.norm(self.focal.moments * self.observation.problem.model.column_weights, axis=1)
+        return (self.estimate.to_statistic or 1) * sizes[:, None] * self.focal.filters
+
+
+def _by_location(
+    estimate: Estimate, observation: Observation, data: Array, *, predict: bool = False
+) -> tuple[Array, Array]:
+    """The values of an `stc`, from the estimate's filter and `data` or its currents, and their field."""
+    lead_field, weights = observation.problem.lead_field, observation.problem.model.column_weights
+    n_samples = data.shape[1]
+    values = np.empty((lead_field.shape[1] // len(weights), n_samples))
+    predicted = np.zeros((len(lead_field), n_samples))
+    signed = len(weights) == 1 or (estimate.dipoles is not None and observation.head.is_surface)
+    step = max(1, BLOCK_VALUES // lead_field.shape[1])
+    for start in range(0, n_samples, step):
+        part = slice(start, start + step)
+        if estimate.filter:
+            currents = estimate.filter(data[:, part])
+        else:
+            currents = (
+                estimate.currents[:, part]
+                if estimate.basis is None
+                else estimate.currents @ estimate.basis[part].T
+            )
+        if predict:
+            used = np.flatnonzero(estimate.currents.any(axis=1))
+            is_sparse = 4 * len(used) < len(currents)
+            predicted[:, part] = lead_field[:, used] @ currents[used] if is_sparse else lead_field @ currents
+        currents = currents.reshape(len(values), len(weights), -1)
+        if not signed:
+            values[:, part] = np.sqrt(np.einsum("vat,vat,a->vt", currents, currents, weights**2))
+            continue
+        values[:, part] = currents[:, -1]
+        if (dipoles := estimate.dipoles) is not None:  # along each one's own orientation
+            sizes = np.linalg.norm(dipoles.moments * weights, axis=1, keepdims=True)
+            values[dipoles.locations, part] = np.vecdot(
+                currents[dipoles.locations].mT, (sizes * dipoles.moments)[:, None]
+            )
+    if estimate.to_statistic:
+        values *= estimate.to_statistic
+    return values, predicted
