@@ -46,7 +46,7 @@ def test_help_imports_nothing_heavy():
 def test_invert_writes_an_estimate_peaks_and_a_picture_and_keeps_earlier_ones(folder, small_forward, capsys):
     words = ["invert", *FILES, "--condition", "=on/$x$"]
     assert main(words) == 0
-    (output,) = folder.glob("a-*ebb_z")
+    (output,) = folder.glob("a-*sbl")
     stc = mne.read_source_estimate(output / "estimate")
     assert np.abs(stc.data).max(axis=1).argmax() == SOURCE
     assert first_vertex(output / "peaks.csv") == small_forward[0]["src"][0]["vertno"][SOURCE]
@@ -122,3 +122,9 @@ def test_run_passes_options_through_and_finds_a_shipped_profile(tmp_path, monkey
     _, words = snakemake_arguments(["lab", "--profile=slurm"])
     assert "--cores" not in words
     assert words[-1].endswith("workflow/profiles/slurm")
+
+
+def test_an_option_given_twice_is_refused(capsys):
+    with pytest.raises(SystemExit):
+        main(["invert", *FILES, "--condition", "on", "--condition", "off"])
+    assert "--condition was given twice" in capsys.readouterr().err

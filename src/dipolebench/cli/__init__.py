@@ -6,6 +6,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from dipolebench.errors import InputError
 
@@ -44,7 +45,7 @@ def parser() -> argparse.ArgumentParser:
     invert = commands.add_parser("invert", help=summary, description=summary)
     _add_recording(invert, "an evoked (-ave.fif) or epochs (-epo.fif) file")
     group = invert.add_argument_group("method")
-    group.add_argument("--method", help="a built-in name or FILE.py:FUNCTION (default: ebb_z)")
+    group.add_argument("--method", help="a built-in name or FILE.py:FUNCTION (default: sbl)")
     group.add_argument("--band", nargs=2, type=float, metavar=("LOW", "HIGH"), help="the frequencies in Hz")
     group.add_argument("--prior", action="append", type=Path, metavar="LABEL", help="a .label; may repeat")
     group.add_argument("--option", action="append", metavar="NAME=VALUE", help="for the method; may repeat")
@@ -55,12 +56,23 @@ def parser() -> argparse.ArgumentParser:
     group = modes.add_argument_group("sampling")
     group.add_argument("--n-samples", type=int, metavar="N", help="the least number of modes (default: 2000)")
     group.add_argument("--seed", type=int, help="(default: 0)")
-    group.add_argument("--loose", type=float, help="0 for fixed orientation (the default), 1 for free")
     group.add_argument("--strength", type=float, help="the penalty, as a multiple of the default")
     return top
 
 
+class _Once(argparse.Action):
+    """Store a value, and refuse a second one, which would silently take its place."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, given: argparse.Namespace, value: Any, name: Any = None
+    ) -> None:
+        if getattr(given, self.dest) not in (self.default, value):
+            parser.error(f"{name} was given twice; run the command once for each")
+        setattr(given, self.dest, value)
+
+
 def _add_recording(command: argparse.ArgumentParser, what: str) -> None:
+    command.register("action", None, _Once)
     command.add_argument("recording", type=Path, help=what)
     command.add_argument("-o", "--output", type=Path, metavar="DIR", help="(default: named after the input)")
     command.add_argument("--overwrite", action="store_true", help="replace earlier results in DIR")
@@ -79,6 +91,9 @@ def _add_recording(command: argparse.ArgumentParser, what: str) -> None:
     )
     head = command.add_argument_group("head (by default the template, fitted to the digitised points)")
     head.add_argument("--forward", "--fwd", type=Path, metavar="FILE", help="your forward model (-fwd.fif)")
+    head.add_argument(
+        "--loose", type=float, help="0 for orientations along the normals, up to 1 for free ones"
+    )
     head.add_argument("--bem", type=Path, metavar="FILE", help="your BEM, to put the template in")
     head.add_argument("--trans", type=Path, metavar="FILE", help="the head-to-MRI transform for --bem")
 

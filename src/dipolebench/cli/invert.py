@@ -27,7 +27,9 @@ def run(arguments: Namespace) -> None:
     registry.source_of(method)
     name = method.rpartition(":")[2]
     folder = output_folder(arguments, name, ("estimate", "peaks.csv"))
-    options = dict(map(_option, arguments.option or [])) | given(arguments, "tmin", "tmax", "band")
+    options = dict(map(_option, arguments.option or [])) | given(
+        arguments, "tmin", "tmax", "band", "loose", "keep_baseline"
+    )
     if arguments.prior:
         options["priors"] = [read_with(mne.read_label, path, "a label") for path in arguments.prior]
     inputs = read_inputs(arguments)

@@ -2,7 +2,6 @@
 
 from argparse import Namespace
 
-import mne
 import numpy as np
 
 from dipolebench.analysis.csv_files import write_table
@@ -23,10 +22,9 @@ def run(arguments: Namespace) -> None:
         raise InputError("modes needs the noise level: pass --cov (mne.compute_covariance makes one)")
     folder = output_folder(arguments, "modes", ("modes.csv", "peaks.csv", "support", "best-mode"))
     inputs = read_inputs(arguments)
-    evoked = inputs.recording if isinstance(inputs.recording, mne.Evoked) else inputs.recording.average()
-    options = given(arguments, "tmin", "tmax", "n_samples", "seed", "loose", "strength")
+    options = given(arguments, "tmin", "tmax", "n_samples", "seed", "loose", "strength", "keep_baseline")
     try:
-        result = sample_modes(evoked, inputs.forward, inputs.noise_cov, **options)
+        result = sample_modes(inputs.recording, inputs.forward, inputs.noise_cov, **options)
     except ChainsDisagreeError as error:
         raise InputError(str(error)) from error
 
@@ -56,7 +54,7 @@ def run(arguments: Namespace) -> None:
         folder / "peaks.csv", PEAK_COLUMNS, [place(i) | {"support_frequency": support[i]} for i in ranked]
     )
     save_estimate(result.support_stc, folder / "support")
-    save_estimate(min(result.modes, key=lambda mode: mode.objective).stc, folder / "best-mode")
+    save_estimate(result.best.stc, folder / "best-mode")
     title = arguments.condition or arguments.recording.name
     save_picture(
         result.support_stc,
