@@ -168,7 +168,7 @@ def test_a_method_that_is_edited_during_a_run_never_reaches_the_cube(study):
 def test_a_new_cube_leaves_no_outdated_result_and_the_replaced_one_is_kept(study, finished):
     study.snakemake("study", "--cores", CORES)
     results = study.folder / "results"
-    assert len(list(results.glob("figures/*"))) == 26
+    assert len(list(results.glob("figures/*"))) == 39
     assert not study.scheduled(target="study")
     (results / "figures" / "courses.pdf").write_text("not ours")
     pictures = {path: path.stat().st_ino for path in results.glob("figures/*.png")}

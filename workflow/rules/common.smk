@@ -73,7 +73,7 @@ def result(path, category):
     return report(str(path) if CLIMBS else update(str(path)), category=category)
 
 
-def figure_paths(entries, suffixes=("png", "pdf")):
+def figure_paths(entries, suffixes=("png", "pdf", "csv")):
     return [OUT / "figures" / f"{name}.{suffix}" for name in entries for suffix in suffixes]
 
 

@@ -16,6 +16,7 @@ class Section(NamedTuple):
     summary: Sequence[Block]  # what to conclude; the summaries open the report, before the claims
     body: Sequence[Block]  # figures and tables, after the claims
     made_from: Mapping[str, Mapping[str, Any]]  # tables that close the report, by title
+    headline: str = ""  # the finding in a sentence or two, for the top of the page and for the terminal
 
 
 def heading(text: str) -> Block:
@@ -24,6 +25,16 @@ def heading(text: str) -> Block:
 
 def paragraph(text: str) -> Block:
     return {"kind": "paragraph", "text": text}
+
+
+def terms(meanings: Mapping[str, str]) -> Block:
+    """Definitions, to go where their terms first appear."""
+    return {"kind": "terms", "meanings": dict(meanings)}
+
+
+def folded(title: str, blocks: Iterable[Block]) -> Block:
+    """Detail that the reader opens."""
+    return {"kind": "folded", "title": title, "blocks": list(blocks)}
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[str]], caption: str = "") -> Block:
@@ -37,10 +48,15 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[str]], caption: str = 
 
 
 def picture(png: Path, **words: str) -> Block:
-    """A figure of the catalogue, with `words` for the gaps in its caption."""
+    """A figure of the catalogue, with `words` for the gaps in its caption.
+
+    The page offers the PDF and the numbers (see `style.add_numbers`) that lie beside it for download.
+    """
     content, drawing = png.read_bytes(), catalogue.ALL[png.stem.partition("-")[0]]
     width = int.from_bytes(content[16:20]) // 2  # from the header; one scale keeps all lettering alike
     data = base64.b64encode(content).decode()
+    beside = {suffix: png.with_suffix(f".{suffix}") for suffix in ("pdf", "csv")}
+    files = {suffix: path.read_bytes() for suffix, path in beside.items() if path.is_file()}
     return {
         "kind": "picture",
         "name": png.stem,
@@ -48,6 +64,7 @@ def picture(png: Path, **words: str) -> Block:
         "caption": drawing.caption.format(**words),
         "width": width,
         "data": data,
+        "files": {suffix: base64.b64encode(file).decode() for suffix, file in files.items() if file.strip()},
     }
 
 

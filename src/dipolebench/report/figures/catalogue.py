@@ -1,4 +1,7 @@
-"""Every figure by its file's name, in the report's order. To add one, write its module and list it here."""
+"""Every figure by its file's name, in the report's order.
+
+To add one, list it here and write its module, whose `draw` gives what it plots to `style.add_numbers`.
+"""
 
 from collections.abc import Mapping
 from pathlib import Path

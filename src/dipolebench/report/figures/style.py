@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from dipolebench.analysis.csv_files import write_table
 from dipolebench.analysis.labels import TOLD_MARK, TOLD_NOTE, method_label
 from dipolebench.files import written_aside
 
@@ -123,12 +125,24 @@ def say_missing(axes: Axes, reason: str) -> None:
     axes.text(0.5, 0.5, reason, ha="center", va="center", color="0.35", transform=axes.transAxes)
 
 
+def add_numbers(figure: Figure, **columns: Any) -> None:
+    """Add rows to the figure's CSV file: one for each element of the columns, broadcast together."""
+    values = (array.ravel().tolist() for array in np.broadcast_arrays(*columns.values()))
+    rows = vars(figure).setdefault("numbers", [])
+    rows += (dict(zip(columns, row, strict=True)) for row in zip(*values, strict=True))
+
+
 def save_figure(figure: Figure, paths: Sequence[Path]) -> None:
-    """Write each path in the format of its suffix. The same figure gives the same bytes."""
+    """Write each path in the format of its suffix, and the numbers as `.csv`. The bytes are reproducible."""
     if engine := figure.get_layout_engine():  # once, and not twice for each format
         engine.execute(figure)
         figure.set_layout_engine(None)
     for path in paths:
+        if path.suffix == ".csv":
+            rows = vars(figure).get("numbers", [])
+            blank = {column: "" for row in rows for column in row}
+            write_table(path, list(blank), (blank | row for row in rows))
+            continue
         options: dict[str, Any] = {"metadata": {"CreationDate": None}} if path.suffix == ".pdf" else {}
         with written_aside(path) as partial:
             figure.savefig(partial, dpi=DPI, **options)
