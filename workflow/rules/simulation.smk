@@ -24,6 +24,7 @@ rule build_head:
     params:
         head=asdict(CONFIG.head.settings()),
         spatial_modes=CONFIG.spatial_modes,
+        keep_forward=True,  # for methods that are written for MNE, or need free orientations
         files=Watched(CONFIG.head.settings().files),
     shell:
         job("head.build_head")

@@ -25,7 +25,7 @@ def build_forward(settings: HeadSettings) -> tuple[mne.Forward, mne.Info]:
     """The forward model, and the sensors with their bad channels and projectors."""
     if settings.forward:
         forward = _read_forward(settings.forward)
-        return forward, forward["info"]
+        return forward, _whole_info(forward["info"])
     found = geometry(settings)
     return forward_in(found, template.source_space(settings.spacing), sphere=True), found.info
 
@@ -67,6 +67,15 @@ def _read_forward(path: str) -> mne.Forward:
         )
     refuse_derived(forward["info"])
     return forward
+
+
+def _whole_info(sensors: mne.Info) -> mne.Info:
+    """A forward file holds too little of an Info to save it, or to make an Evoked."""
+    info = mne.create_info(sensors["ch_names"], 1000.0)
+    for channel, known in zip(info["chs"], sensors["chs"], strict=True):
+        channel.update(known)
+    info["bads"], info["dev_head_t"] = list(sensors["bads"]), sensors["dev_head_t"]
+    return info
 
 
 def _standard_sensors(settings: HeadSettings) -> mne.Info:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from dipolebench.arrays import Array
 from dipolebench.errors import InputError
 from dipolebench.head.head import Head
 from dipolebench.head.mesh import Mesh
+
+if TYPE_CHECKING:
+    import mne
 
 T = TypeVar("T")
 
@@ -41,6 +44,9 @@ class Model:
     patch_centres: Array | None = None  # (pairs, 2); None spreads them evenly
     # Reads the paper's patch patterns in compressed-column form, if they were stored with the head.
     read_patterns: Callable[[], tuple[Array, ...]] | None = None
+    # Reads MNE's forward model, free wherever the head's is, and the sensors. Both have the channels of
+    # `projector`, in its order. The gain has not been through the projectors or the average reference.
+    read_forward: Callable[[], tuple["mne.Forward", "mne.Info"]] | None = None
     # For loose or free orientations: (locations, 3, xyz), the directions of a location's three columns.
     # `mesh` then has each position three times. On a surface the normal is last, and has the triangles.
     axes: Array | None = None
