@@ -1,7 +1,8 @@
 """Read users' files with clear errors, and write ours so that no partial file is ever seen."""
 
 import os
-from collections.abc import Callable, Iterator
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
@@ -34,3 +35,19 @@ def written_aside(path: Path) -> Iterator[Path]:
         os.replace(partial, path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def filled_aside(folder: Path, replaced: Iterable[str] = ()) -> Iterator[Path]:
+    """Give an empty folder to write into. Once all is written, its files move into `folder`.
+
+    Files there that match a pattern of `replaced` then go, so that none is left of an earlier result.
+    """
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=nearest) as aside:
+        yield Path(aside)
+        folder.mkdir(parents=True, exist_ok=True)
+        for earlier in {path for pattern in replaced for path in folder.glob(pattern)}:
+            earlier.unlink()
+        for file in Path(aside).iterdir():
+            os.replace(file, folder / file.name)

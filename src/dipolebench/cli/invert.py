@@ -7,22 +7,23 @@ from typing import Any
 import mne
 import yaml
 
-from dipolebench.analysis.csv_files import write_table
-from dipolebench.cli.inputs import given, output_folder, read_inputs
-from dipolebench.cli.outputs import save_estimate, save_picture
+from dipolebench.cli.inputs import given, output_folder, recording_files
 from dipolebench.errors import InputError
 from dipolebench.files import read_with
 from dipolebench.head.sources import mesh_of
 from dipolebench.methods.interface import registry
 from dipolebench.methods.interface.entry import cause
+from dipolebench.recordings.inputs import load_inputs
 from dipolebench.recordings.invert import DEFAULT_METHOD, invert
-from dipolebench.recordings.peaks import COLUMNS, peak_rows
+from dipolebench.recordings.peaks import peak_rows
+from dipolebench.report.recording import save_result
 
 SHOWN_PEAKS = 5
 PEAK_LINE = "  {hemisphere:5} ({x_mm:.0f}, {y_mm:.0f}, {z_mm:.0f}) mm, {time_s:.3f} s: {relative_power:.2f}"
 
 
 def run(arguments: Namespace) -> None:
+    mne.set_log_level("error")
     method = arguments.method or DEFAULT_METHOD
     registry.source_of(method)
     name = method.rpartition(":")[2]
@@ -32,7 +33,7 @@ def run(arguments: Namespace) -> None:
     )
     if arguments.prior:
         options["priors"] = [read_with(mne.read_label, path, "a label") for path in arguments.prior]
-    inputs = read_inputs(arguments)
+    inputs = load_inputs(recording_files(arguments))
     try:
         result = invert(inputs.recording, inputs.forward, inputs.noise_cov, method=method, **options)
     except InputError:
@@ -41,10 +42,8 @@ def run(arguments: Namespace) -> None:
         raise InputError(f"method {name!r} failed: {cause(error)}") from error
 
     rows = peak_rows(result.stc, mesh_of(inputs.forward))
-    save_estimate(result.stc, folder / "estimate")
-    write_table(folder / "peaks.csv", COLUMNS, rows)
     title = " ".join(filter(None, [arguments.condition or arguments.recording.name, f"({name})"]))
-    save_picture(result.stc, inputs.forward, folder / "estimate.png", title=title)
+    save_result(result, folder, title=title, settings=vars(arguments))
     evidence = "" if math.isnan(result.free_energy) else f", free energy {result.free_energy:.1f}"
     print(f"{name}: {len(rows)} peaks, {result.explained_variance:.0%} of the variance explained{evidence}")
     for row in rows[:SHOWN_PEAKS]:

@@ -2,14 +2,18 @@
 
 from argparse import Namespace
 
+import mne
 import numpy as np
 
 from dipolebench.analysis.csv_files import write_table
-from dipolebench.cli.inputs import given, output_folder, read_inputs
-from dipolebench.cli.outputs import save_estimate, save_picture
+from dipolebench.cli.inputs import given, output_folder, recording_files
 from dipolebench.errors import InputError
 from dipolebench.head.sources import mesh_of
+from dipolebench.recordings.inputs import load_inputs
 from dipolebench.recordings.modes import sample_modes
+from dipolebench.report.figures.estimate import draw_estimate
+from dipolebench.report.figures.style import save_figure
+from dipolebench.report.recording import save_estimate
 from dipolebench.sparse.sampling import ChainsDisagreeError
 
 MODE_COLUMNS = ("mode", "frequency", "objective", "vertex", "x_mm", "y_mm", "z_mm", "peak_amplitude")
@@ -18,10 +22,11 @@ SHOWN_MODES = 5
 
 
 def run(arguments: Namespace) -> None:
+    mne.set_log_level("error")
     if not arguments.cov:
         raise InputError("modes needs the noise level: pass --cov (mne.compute_covariance makes one)")
     folder = output_folder(arguments, "modes", ("modes.csv", "peaks.csv", "support", "best-mode"))
-    inputs = read_inputs(arguments)
+    inputs = load_inputs(recording_files(arguments))
     options = given(arguments, "tmin", "tmax", "n_samples", "seed", "loose", "strength", "keep_baseline")
     try:
         result = sample_modes(inputs.recording, inputs.forward, inputs.noise_cov, **options)
@@ -53,17 +58,15 @@ def run(arguments: Namespace) -> None:
     write_table(
         folder / "peaks.csv", PEAK_COLUMNS, [place(i) | {"support_frequency": support[i]} for i in ranked]
     )
+    for earlier in [*folder.glob("support-*"), *folder.glob("best-mode-*")]:
+        earlier.unlink()
     save_estimate(result.support_stc, folder / "support")
     save_estimate(result.best.stc, folder / "best-mode")
     title = arguments.condition or arguments.recording.name
-    save_picture(
-        result.support_stc,
-        inputs.forward,
-        folder / "support.png",
-        title=title,
-        label="Support frequency",
-        full_scale=1,
+    figure = draw_estimate(
+        result.support_stc, inputs.forward, title=title, label="Support frequency", full_scale=1
     )
+    save_figure(figure, [folder / "support.png"])
 
     print(
         f"{len(result.modes)} modes in {result.n_samples} samples; chains differ by {result.disagreement:.2f}"

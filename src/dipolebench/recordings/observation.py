@@ -24,6 +24,9 @@ class Observation:
     reduced: Reduced
     times: Array  # of the window, in seconds
     keep_baseline: bool
+    info: mne.Info
+    average: Array  # (channels of `reduced`, samples) of the whole epoch, as given
+    epoch_times: Array
 
 
 def observe(
@@ -53,7 +56,8 @@ def observe(
         values = model.projector @ values
         return values if offset is None else values - values[..., offset].mean(axis=-1, keepdims=True)
 
-    whole = in_modes(data[0] if len(data) == 1 else data.mean(axis=0))
+    average = data[0] if len(data) == 1 else data.mean(axis=0)
+    whole = in_modes(average)
     mean, before = _filtered(whole[:, samples], timing), int(np.count_nonzero(times < 0))
     n_trials = max(1, round(nave))
     if head.noise_cov is not None:
@@ -76,7 +80,7 @@ def observe(
     problem = _with_baseline(problem, whole[:, :before], samples)
     if head.noise_cov is None and len(data) == 1:
         problem = replace(problem, noise_is_known=False)
-    return Observation(problem, head, reduced, times[samples], keep_baseline)
+    return Observation(problem, head, reduced, times[samples], keep_baseline, recording.info, average, times)
 
 
 def _checked_band(band: tuple[float, float] | None) -> tuple[float, float]:
