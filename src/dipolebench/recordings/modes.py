@@ -28,11 +28,13 @@ from dipolebench.sparse.sampling import (
     ChainsDisagreeError,
     sample_until_agreement,
 )
-from dipolebench.sparse.scaling import scale_problem
+from dipolebench.sparse.scaling import compress, scale_problem
 from dipolebench.threads import one_thread
 
 if TYPE_CHECKING:
     import xarray as xr
+
+DROPPED_ERROR = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -211,6 +213,8 @@ def sparse_case(
     scaled, factors = scale_problem(
         gain, data, n_orient=model.n_orient, depth=depth, strength=strength, alpha=alpha, nave=nave
     )
+    if courses is not None:  # directions that hold far less of a field than the head model misses
+        scaled = compress(scaled, DROPPED_ERROR * model.head_error.share)
     # Sources that the head model cannot tell apart are one.
     merge_mm = COVERAGE_SD * model.head_error.sd_mm
     factors = factors * model.column_weights

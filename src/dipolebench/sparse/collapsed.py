@@ -18,7 +18,7 @@ from dipolebench.jit import kernel
 from dipolebench.sparse.hierarchy import data_covariance, hyperprior
 from dipolebench.sparse.problem import Problem, block_norms
 
-# The k-th most relevant location is visited in a step with probability at least this / k.
+# The k-th most relevant location is visited in a step with probability at least this / (k orientations).
 ALWAYS_VISITED = 40
 # A location is also visited this many times as often as a draw from the prior would make it active.
 VISITS_PER_ENTRY = 2
@@ -192,7 +192,8 @@ class CollapsedSampler:
         rank[np.argsort(-relevance, kind="stable")] = np.arange(1, len(rank) + 1)
         with np.errstate(divide="ignore"):
             entry = special.gammaincc(self.shape, 1 / (self.scale * relevance))
-        self.log_rates = np.log(np.maximum(ALWAYS_VISITED / rank, VISITS_PER_ENTRY * entry)).clip(max=0)
+        always = ALWAYS_VISITED / self.problem.n_orient
+        self.log_rates = np.log(np.maximum(always / rank, VISITS_PER_ENTRY * entry)).clip(max=0)
 
     @property
     def gamma(self) -> Array:

@@ -33,12 +33,12 @@ def noise_level(gain: Array, data: Array) -> float:
     return max(1.0, float(np.sqrt(np.median(((blind.T @ data) ** 2).mean(axis=1)))))
 
 
-def compress(problem: Problem) -> Problem:
-    """Drop the spatial directions that hold next to none of the gain's power, which halves the work for MEG.
+def compress(problem: Problem, share: float = DROPPED_POWER) -> Problem:
+    """Drop the spatial directions that hold this `share` of the gain's power, which halves the work for MEG.
 
     The noise stays white, and every objective falls by nearly the same amount.
     """
-    _, kept = _split_directions(problem.gain, DROPPED_POWER)
+    _, kept = _split_directions(problem.gain, share)
     return replace(problem, gain=kept.T @ problem.gain, data=kept.T @ problem.data)
 
 
