@@ -1,59 +1,53 @@
-"""Which method's largest current is plausible on a real, noisy recording with the template's anatomy.
+"""The default method on responses of a real head that the template did not make, beside MNE's TRAP-MUSIC.
 
-Usage: python benchmarks/default_method.py FOLDER, with MNE's sample_audvis-ave.fif.gz and -cov.fif in FOLDER.
+Usage: python benchmarks/default_method.py FOLDER [SEED [METHOD ...]], where FOLDER holds
+trial.py, with fields of another person's cortex and real background activity.
 """
 
-import itertools
+import runpy
 import sys
 from pathlib import Path
 
 import mne
 import numpy as np
-import pandas as pd
+from threadpoolctl import threadpool_limits
+from timing import cpu_seconds, unit
 
 import dipolebench
 
-METHODS = ("ebb_z", "mnm", "sbl", "gs_uni", "ard_uni", "sloreta", "irmxne", "ebb")
-CHANNELS = ("mag", "grad", "meg", ["meg", "eeg"])
-WINDOWS = ((0.07, 0.13), (0.05, 0.2), (0.0, 0.3))
-HESCHL_MM = np.array([50, -22, 10])
+PEER_DATA_SETS = 6
 
 
-def plausible(condition, position):
-    """Visual: behind y = -60 mm, opposite the stimulus. Auditory: within 30 mm of a Heschl's gyrus."""
-    x, y, z = position
-    if "visual" in condition:
-        return y < -60 and (x > 0) == condition.startswith("Left")
-    return np.linalg.norm([abs(x), y, z] - HESCHL_MM) < 30
+def trap_music_seconds(trial, kind):
+    """The median for one to three sources, whose number it is told."""
+    data, seconds = trial["Trial"](kind), []
+    forward = dipolebench.template_forward(data.info)
+    for evoked, truth in data.cases(PEER_DATA_SETS, 0):
+        evoked.crop(**trial["WINDOW"])
+        if kind == "eeg":
+            evoked.set_eeg_reference(projection=True)
+        arguments = evoked, forward, data.noise_cov, len(truth)
+        seconds.append(cpu_seconds(lambda given=arguments: mne.beamformer.trap_music(*given)))
+    return np.median(seconds)
 
 
-def main(folder):
+def main(folder, seed=0, *methods):
     mne.set_log_level("error")
-    evokeds = mne.read_evokeds(Path(folder) / "sample_audvis-ave.fif.gz", baseline=(None, 0))
-    noise_cov = mne.read_cov(Path(folder) / "sample_audvis-cov.fif")
-    forward, rows = dipolebench.template_forward(evokeds[0].info), []
-    for channels in CHANNELS:
-        picked = [evoked.copy().pick(channels) for evoked in evokeds]
-        head = dipolebench.prepare(picked[0], forward, noise_cov)
-        power, positions = head.reduce(picked[0])[0].column_power, head.sources.mesh.positions_mm
-        for method, evoked, (tmin, tmax) in itertools.product(METHODS, picked, WINDOWS):
-            image = np.sum(
-                dipolebench.invert(evoked, head, method=method, tmin=tmin, tmax=tmax).stc.data ** 2, axis=1
-            )
-            peak, good = image.argmax(), image.any() and plausible(evoked.comment, positions[image.argmax()])
-            rows.append(
-                {
-                    "method": method,
-                    "visual" if "visual" in evoked.comment else "auditory": float(good),
-                    "plausible by field, not current": image.any()
-                    and plausible(evoked.comment, positions[(image * power).argmax()]),
-                    "plausible": good,
-                    "lead-field percentile of misses": np.nan
-                    if good or not image.any()
-                    else 100 * np.mean(power < power[peak]),
-                }
-            )
-    print(pd.DataFrame(rows).groupby("method", sort=False).mean().round(2).to_string())
+    trial = runpy.run_path(Path(folder) / "trial.py")
+    with threadpool_limits(1):
+        for kind in trial["GAIN_ERROR"]:
+            peer = trap_music_seconds(trial, kind)
+            for method in methods or ["sbl"]:
+                figures = trial["measure"](kind, seed=int(seed), method=method)
+                seconds = figures.pop("seconds")
+                figures |= {"units": seconds / unit(), "times as fast as TRAP-MUSIC": peer / seconds}
+                print(
+                    kind,
+                    method,
+                    *(f"{name} {value:.3g}" for name, value in figures.items()),
+                    sep=", ",
+                    flush=True,
+                )
 
 
 if __name__ == "__main__":

@@ -119,3 +119,18 @@ def test_chains_that_cannot_be_compared_are_refused(problem):
             extend_chain(replace(problem, **change), chain, 1)
     with pytest.raises(InputError, match="did you mean 'gibbs'"):
         run_chain(problem, 2, sampler="gibs")
+
+
+def test_merged_modes_are_near_their_leader_and_keep_every_sample():
+    problem = toy_problem()[0]
+    exact = sample_until_agreement(problem, n_samples=400, tolerance=1)
+    line = np.outer(np.arange(problem.n_locations), [1.0, 0, 0])
+    merged = exact.merged(line, 1.5)
+    assert 1 < len(merged.modes) < len(exact.modes)
+    assert (np.diff(merged.frequencies) <= 1e-12).all()
+    assert np.array_equal(merged.support_frequency, exact.support_frequency)
+    assert merged.best is exact.best
+    for own, leader in zip(np.concatenate(exact.visits), np.concatenate(merged.visits), strict=True):
+        gaps = np.abs(exact.modes[own].support[:, None] - merged.modes[leader].support)
+        assert gaps.shape[0] == gaps.shape[1]
+        assert not gaps.size or max(gaps.min(axis=0).max(), gaps.min(axis=1).max()) <= 1

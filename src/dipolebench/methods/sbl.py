@@ -71,7 +71,9 @@ def sbl(
         maps=priors,
     )
     focal = math.exp(-max([dipole.evidence for dipole in found], default=0))
-    if problem.noise_is_known or problem.baseline is None:
+    if problem.p_value is not None:
+        p_value = problem.p_value
+    elif problem.noise_is_known or problem.baseline is None:
         p_value = either(response_p_value(problem), focal, FOCAL_LEVEL)
     else:  # Background activity that was not whitened has dipoles too. Only the baseline tells them apart.
         p_value, filters = response_p_value(problem), np.linalg.pinv(_fields(found, whitener).T)

@@ -7,18 +7,22 @@ from typing import TYPE_CHECKING, Any
 import mne
 import numpy as np
 
+from dipolebench.errors import InputError, unknown
 from dipolebench.methods.interface.registry import load
 from dipolebench.methods.interface.run import Method, call_method
+from dipolebench.recordings.induced import observe_induced
 from dipolebench.recordings.observation import observe
 from dipolebench.recordings.prepared import PreparedHead, as_prepared
 from dipolebench.recordings.result import Inversion
 from dipolebench.recordings.spatial_priors import prior_maps
+from dipolebench.recordings.window import baseline_samples
 from dipolebench.threads import one_thread
 
 if TYPE_CHECKING:
     import pandas as pd
 
 DEFAULT_METHOD = "sbl"
+ACTIVITIES = ("evoked", "induced")
 
 
 def invert(
@@ -30,6 +34,9 @@ def invert(
     tmin: float | None = None,
     tmax: float | None = None,
     band: tuple[float, float] | None = None,
+    activity: str = "evoked",
+    baseline: tuple[float | None, float | None] | None = None,
+    contrast: mne.Evoked | mne.BaseEpochs | None = None,
     loose: float | None = None,
     priors: Any = None,
     trial_handling: str = "averaged",
@@ -53,6 +60,14 @@ def invert(
         The time window in seconds. By default all samples.
     band
         The lowest and highest frequency in Hz. By default all frequencies.
+    activity
+        "evoked" localises the mean. "induced" needs epochs and a `band`, and localises the change in the
+        power that is not phase-locked: `stc` is then one map of its signed square root.
+    baseline
+        For induced activity, the window in seconds to compare with. By default up to time 0.
+    contrast
+        Another condition, to subtract. Both pass through one filter. For induced activity its window takes
+        the place of the baseline.
     loose
         As in MNE: 0 fixes sources along the cortical normal, 1 frees them, and a value between is the prior
         variance of the tangential orientations. By default 1 for `sbl` and in a volume, and otherwise 0.
@@ -67,24 +82,59 @@ def invert(
     subjects_dir
         The FreeSurfer folder that holds the subject of `forward`, for MNI coordinates and regions.
     """
+    if activity not in ACTIVITIES:
+        raise InputError(unknown("activity", activity, ACTIVITIES))
+    if baseline is not None and (activity == "evoked" or contrast is not None):
+        raise InputError(
+            "`baseline` is for induced activity without a contrast; for an offset, use apply_baseline"
+        )
     function = load(method) if isinstance(method, str) else method
     with one_thread():
         head = as_prepared(forward, noise_cov)
-        observation = observe(
-            evoked_or_epochs,
-            head,
-            loose=head.checked_loose(loose, getattr(function, "loose", 0.0)),
-            tmin=tmin,
-            tmax=tmax,
-            band=band,
-            trial_handling=trial_handling,
-            keep_baseline=keep_baseline,
-        )
+        loose = head.checked_loose(loose, getattr(function, "loose", 0.0))
+        shared: dict[str, Any] = {
+            "loose": loose,
+            "tmin": tmin,
+            "tmax": tmax,
+            "band": band,
+            "keep_baseline": keep_baseline,
+        }
+        if activity == "induced":
+            observation = observe_induced(
+                evoked_or_epochs, head, baseline=baseline, contrast=contrast, **shared
+            )
+        else:
+            recording = (
+                evoked_or_epochs
+                if contrast is None
+                else _difference(evoked_or_epochs, contrast, keep_baseline)
+            )
+            observation = observe(recording, head, trial_handling=trial_handling, **shared)
         if priors is not None:
             n_orient = observation.problem.model.n_orient
             options["priors"] = [values.repeat(n_orient) for values in prior_maps(priors, head.forward)]
         estimate = call_method(function, observation.problem, options, trial_handling)
         return Inversion.of(estimate, observation, getattr(function, "__name__", str(method)), subjects_dir)
+
+
+def _difference(first: Any, second: Any, keep_baseline: bool) -> mne.Evoked:
+    """Its `nave` is the effective number of trials, and a channel that is bad in either is bad."""
+    averages = []
+    for each in (first, second):
+        if not isinstance(each, mne.Evoked | mne.BaseEpochs):
+            raise InputError(f"a condition must be one mne.Evoked or mne.Epochs, not {type(each).__name__}")
+        average = each.copy() if isinstance(each, mne.Evoked) else each.average(picks="all")
+        if not keep_baseline and baseline_samples(average):
+            average.apply_baseline((None, min(0, average.times[-1])), verbose="error")
+        averages.append(average)
+    a, b = (average.info for average in averages)
+    if set(a.ch_names) != set(b.ch_names) or not np.array_equal(first.times, second.times):
+        raise InputError("the two conditions must have the same channels and times")
+    if a["dev_head_t"] != b["dev_head_t"] or len(a["projs"]) != len(b["projs"]):
+        raise InputError(
+            "the two conditions differ in head position or projectors; take both from one recording"
+        )
+    return mne.combine_evoked([averages[0], averages[1].reorder_channels(a.ch_names)], [1, -1])
 
 
 def compare(

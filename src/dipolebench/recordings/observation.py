@@ -27,6 +27,19 @@ class Observation:
     info: mne.Info
     average: Array  # (channels of `reduced`, samples) of the whole epoch, as given
     epoch_times: Array
+    # For induced activity the problem's mean holds patterns: whether each gains power or loses it.
+    signs: Array | None = None
+
+    def shown(self, values: Array) -> Array:
+        """(any, columns of the mean) as they are or, for induced activity, as the signed root of a power."""
+        if self.signs is None:
+            return values
+        change = values**2 @ self.signs[:, None]
+        return np.sign(change) * np.sqrt(np.abs(change))
+
+    @property
+    def shown_times(self) -> Array:
+        return self.times if self.signs is None else self.times.mean(keepdims=True)
 
 
 def observe(
@@ -50,7 +63,7 @@ def observe(
         raise InputError(f"evoked.nave is {nave}; set it to the number of trials that were averaged")
     samples, offset = window(times, sfreq, tmin, tmax), None if keep_baseline else baseline_samples(recording)
     # No taper: it would drop the time courses at the ends of a window that the user chose for its signal.
-    timing = Timing(sfreq, _checked_band(band), taper=False, lowpass_hz=recording.info["lowpass"] or np.inf)
+    timing = Timing(sfreq, checked_band(band), taper=False, lowpass_hz=recording.info["lowpass"] or np.inf)
 
     def in_modes(values: Array) -> Array:
         values = model.projector @ values
@@ -83,7 +96,7 @@ def observe(
     return Observation(problem, head, reduced, times[samples], keep_baseline, recording.info, average, times)
 
 
-def _checked_band(band: tuple[float, float] | None) -> tuple[float, float]:
+def checked_band(band: tuple[float, float] | None) -> tuple[float, float]:
     if band is None:
         return EVERY_FREQUENCY
     if np.shape(band) != (2,) or not (band[0] or 0) < (np.inf if band[1] is None else band[1]):

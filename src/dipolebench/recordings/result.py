@@ -52,9 +52,8 @@ class Inversion:
         # A filter gets the whole mean, so that nothing is lost which the method's time courses left out.
         values, predicted = _by_location(estimate, observation, problem.mean, predict=True)
         explained = 1 - np.sum((problem.mean - predicted) ** 2) / np.sum(problem.mean**2)
-        stc = source_estimate(
-            observation.head.forward, values, float(observation.times[0]), 1 / problem.sfreq
-        )
+        values, start = observation.shown(values), float(observation.shown_times[0])
+        stc = source_estimate(observation.head.forward, values, start, 1 / problem.sfreq)
         return cls(stc, float(explained), method, observation, estimate, subjects_dir)
 
     def __repr__(self) -> str:
@@ -95,13 +94,13 @@ class Inversion:
 
     @cached_property
     def courses(self) -> Array:
-        """The signed courses (sources, samples) of `sources` in the window."""
-        return self._filters @ self.observation.problem.mean
+        """The signed courses (sources, samples) of `sources` in the window; one value if it is induced."""
+        return self.observation.shown(self._filters @ self.observation.problem.mean)
 
     @cached_property
     def posterior_variance(self) -> Any:
         """A source estimate of the variance of `stc` in (A m)^2; None unless the method is a ReML scheme."""
-        if not self.estimate.variance:
+        if not self.estimate.variance or self.observation.signs is not None:
             return None
         weights = self.observation.problem.model.column_weights
         with one_thread():

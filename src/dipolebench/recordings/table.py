@@ -25,7 +25,7 @@ def source_table(
             zip(("mni_x_mm", "mni_y_mm", "mni_z_mm"), to_mni_mm(points, forward, subjects_dir).T, strict=True)
         ),
         "region": "",
-        "latency_s": observation.times[peaks],
+        "latency_s": observation.times[peaks] if observation.signs is None else np.nan,
         "amplitude_nam": (1e9 if in_am else np.nan) * np.abs(courses).max(axis=1),
     }
     return pd.DataFrame(columns)

@@ -36,6 +36,8 @@ def response_p_value(problem: Problem, without: Array | None = None) -> float:
     It is uniform in stationary noise if the problem has a baseline, and conservative otherwise. With neither
     a baseline nor a known noise level it is NaN.
     """
+    if problem.p_value is not None and without is None:
+        return problem.p_value
     window, baseline = problem.mean[:, problem.n_before :], problem.baseline
 
     def seen(whitener: Array) -> Array:
