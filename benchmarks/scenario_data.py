@@ -5,11 +5,10 @@ from functools import cache
 
 import numpy as np
 
-from dipolebench.head.build import build_head
 from dipolebench.pipeline.config.model import Config
+from dipolebench.pipeline.rebuild import simulator_with_forward
 from dipolebench.scoring.accuracy import SEARCH_SIZES_MM
 from dipolebench.scoring.scores import score
-from dipolebench.simulation.data_set import Simulator
 from dipolebench.simulation.realistic import RealisticSimulator, draw_locations
 from dipolebench.simulation.scenarios import LOCATION_POOL, Scenario
 
@@ -20,7 +19,7 @@ AT_14_MM = np.abs(SEARCH_SIZES_MM - 14).argmin()
 @cache
 def study(seed):
     settings = CONFIG.model_dump() | {"seed": seed, "locations": LOCATION_POOL}
-    return Simulator.on(build_head(CONFIG.head.settings()), settings)
+    return simulator_with_forward(CONFIG.head.settings(), settings)
 
 
 @cache

@@ -47,6 +47,14 @@ def head_size(settings: HeadSettings) -> tuple[int, int]:
         return len(good_channels(geometry(settings).info)), SPACINGS[settings.spacing]
 
 
+def forward_of(settings: HeadSettings, head: Head) -> tuple[mne.Forward, mne.Info]:
+    """The forward model and the sensors, with the channels of `head`."""
+    with mne.use_log_level("error"):
+        (forward, info), names = build_forward(settings), head.channel_names.tolist()
+        picks = mne.pick_channels(info.ch_names, names, ordered=True)
+        return mne.pick_channels_forward(forward, names, ordered=True, copy=False), mne.pick_info(info, picks)
+
+
 def head_of(forward: mne.Forward, info: mne.Info) -> Head:
     """Keep the good channels, apply the projectors and the average reference, and fix the orientations."""
     sources, spaces = sources_of(forward), forward["src"]

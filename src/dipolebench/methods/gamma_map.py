@@ -1,13 +1,13 @@
 """MNE's gamma-MAP: sparse Bayesian learning with a fixed noise level (Wipf and Nagarajan 2009)."""
 
 import numpy as np
-from mne import inverse_sparse
 
 from dipolebench.errors import InputError
-from dipolebench.methods.bridge.recording import recording_of
 from dipolebench.reduction.problem import Problem
 from dipolebench.solvers.estimate import Estimate
-from dipolebench.solvers.subspace import signal_modes
+from dipolebench.solvers.gamma_map import fit_gammas
+from dipolebench.solvers.linear import weighted_gain
+from dipolebench.solvers.subspace import signal_modes, temporal_basis
 
 
 def gamma_map(
@@ -20,29 +20,22 @@ def gamma_map(
     update_mode: int = 1,
     tol: float = 1e-6,
 ) -> Estimate:
-    """MNE's noise variance is `alpha` times that of the noise plus `model_error` times that of the data."""
-    if not (alpha > 0 and model_error >= 0):
-        raise InputError(f"alpha ({alpha}) must be positive and model_error ({model_error}) not negative")
-    nothing = Estimate(np.zeros((problem.lead_field.shape[1], 1)), basis=problem.temporal_modes[:, :1])
-    if not signal_modes(problem).size:
-        return nothing
-    with recording_of(problem, depth=depth, modes=modes) as recording:
-        evoked, free = recording.evoked, problem.model.n_orient > 1
-        try:
-            stc = inverse_sparse.gamma_map(
-                evoked,
-                recording.forward,
-                recording.covariance(),
-                alpha + model_error * np.mean(evoked.data**2),
-                loose=float(free),
-                pick_ori="vector" if free else None,
-                depth=None,
-                tol=tol,
-                update_mode=update_mode,
-                rank="full",
-            )
-        except Exception as error:  # MNE has no class of its own for an empty solution
-            if "No active dipoles" not in str(error):
-                raise
-            return nothing
-        return recording.estimate(stc.data, stc.vertices[0])
+    """Sparse Bayesian learning (Wipf and Nagarajan 2009), as MNE's `gamma_map` computes it.
+
+    The noise variance is fixed at `alpha` times that of the noise plus `model_error` times that of the data.
+    `depth` and `modes` are as for `mne`; `update_mode` and `tol` are MNE's.
+    """
+    if not (alpha > 0 and model_error >= 0 and update_mode in (1, 2)):
+        raise InputError(
+            f"alpha ({alpha}) must be positive, model_error ({model_error}) not negative, "
+            f"and update_mode ({update_mode}) 1 or 2"
+        )
+    (gain, weights), basis = weighted_gain(problem, depth), temporal_basis(problem, modes)
+    currents, data = np.zeros((len(gain), basis.shape[1])), problem.whitener @ (problem.mean @ basis)
+    if signal_modes(problem).size:
+        variance = alpha + model_error * np.mean(data**2)
+        active, amplitudes = fit_gammas(
+            gain, data, variance, n_orient=problem.model.n_orient, update_mode=update_mode, tol=tol
+        )
+        currents[active] = weights[active, None] * amplitudes
+    return Estimate(currents, basis=basis)

@@ -48,10 +48,7 @@ class Grid:
     @cached_property
     def methods(self) -> dict[str, dict[str, Any]]:
         """By name, the arguments of each `Entry`."""
-        default = self.config.trial_handling
-        return {
-            m.name: m.model_dump() | {"trial_handling": m.trial_handling or default} for m, _ in self.runs
-        }
+        return {method.name: method.entry(self.config.trial_handling) for method, _ in self.runs}
 
     @property
     def snr_names(self) -> list[str]:

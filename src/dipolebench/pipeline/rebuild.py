@@ -1,16 +1,17 @@
 """One data set of a finished study, made again from its coordinates."""
 
 import json
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 from dipolebench.analysis.cube.format import read_cube
 from dipolebench.arrays import Array
 from dipolebench.errors import InputError, unknown
-from dipolebench.head.build import build_head
+from dipolebench.head.build import build_head, forward_of
 from dipolebench.head.head import Head
+from dipolebench.head.settings import HeadSettings
 from dipolebench.methods.interface.entry import Entry
 from dipolebench.pipeline.config.load import load_config
 from dipolebench.pipeline.config.model import Config
@@ -74,4 +75,11 @@ def rebuild(results: str | Path, *, configuration: str, snr_db: float, location:
 @lru_cache(maxsize=1)
 def _simulator(key: str, settings: str) -> Simulator:
     values: dict[str, Any] = json.loads(settings)
-    return Simulator.on(build_head(load_config(values).head.settings()), values)
+    return simulator_with_forward(load_config(values).head.settings(), values)
+
+
+def simulator_with_forward(settings: HeadSettings, values: dict[str, Any]) -> Simulator:
+    """Its model solves the forward problem again if a method asks for more than the fixed lead field."""
+    simulator = Simulator.on(build_head(settings), values)
+    read_forward = cache(lambda: forward_of(settings, simulator.head))
+    return replace(simulator, model=replace(simulator.model, read_forward=read_forward))

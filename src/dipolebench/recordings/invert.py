@@ -1,6 +1,7 @@
 """Invert MNE recordings."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from dipolebench.errors import InputError, unknown
 from dipolebench.methods.interface.registry import load
-from dipolebench.methods.interface.run import Method, call_method
+from dipolebench.methods.interface.run import Method, call_method, takes_evoked
 from dipolebench.recordings.induced import observe_induced
 from dipolebench.recordings.observation import observe
 from dipolebench.recordings.prepared import PreparedHead, as_prepared
@@ -89,6 +90,8 @@ def invert(
             "`baseline` is for induced activity without a contrast; for an offset, use apply_baseline"
         )
     function = load(method) if isinstance(method, str) else method
+    if takes_evoked(function, options):  # it gets the forward model as it is, and chooses for itself
+        options, loose = options | ({} if loose is None else {"loose": loose}), None
     with one_thread():
         head = as_prepared(forward, noise_cov)
         loose = head.checked_loose(loose, getattr(function, "loose", 0.0))
@@ -114,6 +117,8 @@ def invert(
             n_orient = observation.problem.model.n_orient
             options["priors"] = [values.repeat(n_orient) for values in prior_maps(priors, head.forward)]
         estimate = call_method(function, observation.problem, options, trial_handling)
+        if estimate.model:
+            observation = replace(observation, problem=replace(observation.problem, model=estimate.model))
         return Inversion.of(estimate, observation, getattr(function, "__name__", str(method)), subjects_dir)
 
 

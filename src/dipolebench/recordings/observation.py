@@ -93,6 +93,13 @@ def observe(
     problem = _with_baseline(problem, whole[:, :before], samples)
     if head.noise_cov is None and len(data) == 1:
         problem = replace(problem, noise_is_known=False)
+
+    def as_recorded() -> tuple[Array, float, mne.Covariance | None]:
+        values = average if offset is None else average - average[:, offset].mean(axis=1, keepdims=True)
+        given = head.noise_cov and mne.pick_channels_cov(head.noise_cov, reduced.white.names, exclude=())
+        return _filtered(values[:, samples], timing), float(times[samples.start]), given
+
+    problem = replace(problem, read_recording=as_recorded)
     return Observation(problem, head, reduced, times[samples], keep_baseline, recording.info, average, times)
 
 

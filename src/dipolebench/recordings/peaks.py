@@ -3,19 +3,16 @@
 from typing import Any
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from dipolebench.arrays import Array
 from dipolebench.head.mesh import Mesh
 from dipolebench.reduction.problem import Problem
-from dipolebench.scoring.peaks import find_peaks, image
+from dipolebench.scoring.peaks import LOBE_MM, find_peaks, image, location_image, without_lobes
 from dipolebench.solvers.estimate import Dipoles, Estimate
 
 COLUMNS = ("rank", "hemisphere", "vertex", "x_mm", "y_mm", "z_mm", "time_s", "amplitude", "relative_power")
 # Without a surface, locations this close count as neighbours.
 NEIGHBOURHOOD_MM = 12.0
-# A maximum this close to a larger one is another lobe of that source, such as the far wall of its sulcus.
-LOBE_MM = 20.0
 MAX_SOURCES = 10
 
 
@@ -24,9 +21,7 @@ def peak_indices(power: Array, mesh: Mesh, merge_mm: float | None = None) -> Arr
     peaks = find_peaks(power, mesh)
     if (len(mesh.triangles) and merge_mm is None) or not len(peaks):
         return peaks
-    points = mesh.positions_mm[peaks]
-    nearby = KDTree(points).query_ball_point(points, merge_mm or NEIGHBOURHOOD_MM)
-    return peaks[[rank == min(others) for rank, others in enumerate(nearby)]]
+    return without_lobes(peaks, mesh, merge_mm or NEIGHBOURHOOD_MM)
 
 
 def merged_peaks(estimate: Estimate, problem: Problem) -> Dipoles:
@@ -34,7 +29,7 @@ def merged_peaks(estimate: Estimate, problem: Problem) -> Dipoles:
     mesh, u, weights = problem.model.locations, len(problem.mean), problem.model.column_weights
     currents = estimate.currents.reshape(len(mesh.positions_mm), len(weights), -1)
     blocks = problem.lead_field.T.reshape(len(currents), len(weights), u)
-    peaks = peak_indices(image((currents * weights[:, None]).reshape(len(currents), -1)), mesh, LOBE_MM)
+    peaks = peak_indices(location_image(estimate.currents, weights), mesh, LOBE_MM)
     peaks = peaks[:MAX_SOURCES]
     gaps = mesh.distances_mm(mesh.positions_mm[peaks])
     members = (gaps <= LOBE_MM) & (gaps == gaps.min(axis=0, initial=np.inf))

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache
 
 import mne
 import numpy as np
@@ -10,8 +10,8 @@ import numpy as np
 from dipolebench.arrays import Array, check_finite
 from dipolebench.errors import InputError
 from dipolebench.head import template
-from dipolebench.head.mesh import Mesh
 from dipolebench.head.sources import Sources, sources_of
+from dipolebench.methods.interface.orientation import with_loose
 from dipolebench.recordings.channels import indices, live_data, usable_channels
 from dipolebench.recordings.whiten import Whitening, whitening
 from dipolebench.reduction.model import HeadError, Model, reduce_head
@@ -68,7 +68,7 @@ class PreparedHead:
         data, names = live_data(recording, usable_channels(info, self.forward, self.noise_cov))
         key = (*names, *((*p["data"]["col_names"], p["data"]["data"].tobytes()) for p in info["projs"]))
         if key not in self._reduced:
-            self._reduced[key] = self._reduce(whitening(info, names, self.noise_cov, data))
+            self._reduced[key] = self._reduce(whitening(info, names, self.noise_cov, data), info)
         return self._reduced[key], data
 
     def checked_loose(self, loose: float | None, preferred: float = 0.0) -> float:
@@ -89,22 +89,9 @@ class PreparedHead:
 
     def model(self, reduced: Reduced, loose: float) -> Model:
         """The spatial modes are the same for any `loose`, so that free energies can be compared."""
-        if not (loose and self.is_surface):
-            return reduced.model
+        return with_loose(reduced.model, loose) if self.is_surface else reduced.model
 
-        def with_tangents() -> Model:
-            model = replace(self._oriented(reduced.model, self._free_sources), loose=loose)
-            rows = self._gain(self._free_sources, reduced.white.names).T @ model.projector.T
-            rows *= np.tile(model.column_weights, len(self.sources.axes))[:, None]
-            return replace(model, lead_field=rows.T)
-
-        return reduced.model.once(("loose", loose), with_tangents)
-
-    @cached_property
-    def _free_sources(self) -> Sources:
-        return sources_of(self.forward, free=True)
-
-    def _reduce(self, white: Whitening) -> Reduced:
+    def _reduce(self, white: Whitening, info: mne.Info) -> Reduced:
         gain = self._gain(self.sources, white.names)
         if len(white.rows) < min(LOWEST_RANK, gain.shape[1] + 2):
             raise InputError(
@@ -121,19 +108,28 @@ class PreparedHead:
         )
         noise = None if self.noise_cov is None else model.projector * white.variances @ model.projector.T
         error = HEAD_ERRORS[self.is_own_cortex, bool(np.any(white.types != "eeg"))]
-        model = replace(model, sensor_noise=noise, head_error=error)
+        picked = cache(lambda: _picked(self.forward, info, self.noise_cov, white.names))
+        model = replace(model, sensor_noise=noise, head_error=error, read_forward=picked)
         is_free = self.sources.axes.shape[1] > 1
-        return Reduced(white, self._oriented(model, self.sources) if is_free else model)
+        return Reduced(white, model.oriented(self.sources.axes) if is_free else model)
 
     def _gain(self, sources: Sources, names: list[str]) -> Array:
         gain = sources.gain[indices(self.forward["sol"]["row_names"], names)].reshape(len(names), -1)
         check_finite("the forward model", gain, names)
         return gain
 
-    @staticmethod
-    def _oriented(model: Model, sources: Sources) -> Model:
-        mesh = Mesh(sources.mesh.positions_mm.repeat(3, axis=0), 3 * sources.mesh.triangles + 2)
-        return replace(model, mesh=mesh, axes=sources.axes, memo={})
+
+def _picked(
+    forward: mne.Forward, info: mne.Info, noise_cov: mne.Covariance | None, names: list[str]
+) -> tuple[mne.Forward, mne.Info]:
+    """With just these channels, and every projector that the whitener applies."""
+    with mne.use_log_level("error"):
+        blank = mne.EvokedArray(np.zeros((len(names), 1)), mne.pick_info(info, indices(info.ch_names, names)))
+        if noise_cov is not None and noise_cov["projs"]:
+            blank.add_proj(noise_cov["projs"])
+        if forward["sol"]["row_names"] != names:
+            forward = mne.pick_channels_forward(forward, names, ordered=True)
+    return forward, blank.info
 
 
 def prepare(

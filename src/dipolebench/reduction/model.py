@@ -1,7 +1,7 @@
 """Spatial reduction: the part of an inverse problem that does not depend on the data."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -72,6 +72,11 @@ class Model:
     def column_weights(self) -> Array:
         """The A m for a unit amplitude of each of a location's columns."""
         return np.sqrt([self.loose, self.loose, 1.0])[-self.n_orient :]
+
+    def oriented(self, axes: Array) -> "Model":
+        """The mesh and `axes` for three columns a location, which the lead field must then have."""
+        mesh = Mesh(self.mesh.positions_mm.repeat(3, axis=0), 3 * self.mesh.triangles + 2)
+        return replace(self, mesh=mesh, axes=axes, read_patterns=None, memo={})
 
     @cached_property
     def locations(self) -> Mesh:

@@ -1,5 +1,6 @@
 """What a method is given."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -30,6 +31,8 @@ class Problem:
     noise_is_known: bool = True  # False if `noise_cov` had to be guessed from the mean itself
     p_value: float | None = None  # that the data are only noise, if they were tested before their reduction
     weigh_for_mean: bool = False  # whether a prior that was learned from all trials is weighed on their mean
+    # Gives `mean` as it was recorded (channels, samples), its first time, and the user's covariance.
+    read_recording: Callable[[], tuple[Array, float, Any]] | None = None
 
     @property
     def lead_field(self) -> Array:

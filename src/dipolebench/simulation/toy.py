@@ -4,7 +4,7 @@ import numpy as np
 
 from dipolebench.arrays import Array
 from dipolebench.head.mesh import Mesh
-from dipolebench.reduction.model import reduce_head
+from dipolebench.reduction.model import Model, reduce_head
 from dipolebench.reduction.problem import Problem
 from dipolebench.reduction.reduce import reduce_trials
 from dipolebench.reduction.temporal import Timing
@@ -28,7 +28,10 @@ def toy_head() -> tuple[Array, Mesh]:
 
 def toy_problem(vertex: int = 27, amplitude: float = 1e-8) -> Problem:
     """40 trials with a 10 Hz source of `amplitude` A m, in noise as strong as a source of 1 nA m."""
-    lead_field, mesh = toy_head()
-    model, rng = reduce_head(lead_field, mesh), np.random.default_rng(0)
+    return sine_problem(reduce_head(*toy_head()), vertex, amplitude, noise=1e-14)
+
+
+def sine_problem(model: Model, vertex: int, amplitude: float, *, noise: float) -> Problem:
+    rng = np.random.default_rng(0)
     signal = np.outer(model.lead_field[:, vertex], amplitude * np.sin(2 * np.pi * 10 * np.arange(64) / 200))
-    return reduce_trials(model, signal + 1e-14 * rng.standard_normal((40, *signal.shape)), Timing(200.0))
+    return reduce_trials(model, signal + noise * rng.standard_normal((40, *signal.shape)), Timing(200.0))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dipolebench.arrays import Array
+from dipolebench.reduction.model import Model
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,8 @@ class Estimate:
     to_statistic: float | None = None
     dipoles: Dipoles | None = None
     p_value: float | None = None  # that the data are only noise, if the method has a test of its own
+    # If not the problem's own: the model, with other orientations, whose columns `currents` belong to.
+    model: Model | None = None
 
     @classmethod
     def of_rows(cls, n_vertices: int, rows: Array, courses: Array) -> "Estimate":

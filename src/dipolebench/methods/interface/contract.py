@@ -6,10 +6,13 @@ from typing import Any
 import numpy as np
 
 from dipolebench.arrays import Array
-from dipolebench.methods.interface.run import Method, call_method
+from dipolebench.head.settings import HeadSettings
+from dipolebench.methods.interface.registry import load
+from dipolebench.methods.interface.run import Method, call_method, takes_evoked
+from dipolebench.reduction.model import model_of
 from dipolebench.reduction.problem import Problem
 from dipolebench.scoring.peaks import image
-from dipolebench.simulation.toy import STEP_MM, toy_problem
+from dipolebench.simulation.toy import STEP_MM, sine_problem, toy_problem
 
 SOURCE = 27
 # A power of two, so that scaled data have the same digits.
@@ -21,17 +24,20 @@ def check_method(method: str | Method, **options: Any) -> None:
 
     On a small head with one clear source it must return finite currents of the right shape, leave the problem
     as it was, give the same answer twice, peak near the source, and peak there in any units. On pure
-    noise it must not fail.
+    noise it must not fail. A method of MNE's form gets 64 electrodes over a coarse template cortex.
     """
+    function = load(method) if isinstance(method, str) else method
+    make = _on_template if takes_evoked(function, options) else toy_problem
 
     def currents(problem: Problem) -> Array:
         try:
-            return call_method(method, problem, options, "pooled").in_time().currents
+            currents = call_method(function, problem, options, "pooled").in_time().currents
+            return currents.reshape(len(problem.mesh.positions_mm), -1)
         except ValueError as error:
             _require("read-only" not in str(error), f"it changed the problem's arrays ({error})")
             raise
 
-    problem = toy_problem(SOURCE)
+    problem = make(SOURCE)
     before = [array.copy() for array in _arrays(problem)]
     first = currents(problem)
     _require(all(map(np.array_equal, before, _arrays(problem))), "it changed the problem's arrays")
@@ -48,7 +54,16 @@ def check_method(method: str | Method, **options: Any) -> None:
     _require(
         image(currents(scaled)).argmax() == peak, "its peak moved when the data were given in other units"
     )
-    currents(toy_problem(amplitude=0))
+    currents(make(SOURCE, amplitude=0))
+
+
+def _on_template(vertex: int, amplitude: float = 5e-8) -> Problem:
+    from dipolebench.head.build import build_head, forward_of  # imports MNE
+
+    settings = HeadSettings(eeg="biosemi64", spacing="oct4")
+    head = build_head(settings)
+    model = replace(model_of(head), read_forward=lambda: forward_of(settings, head))
+    return sine_problem(model, vertex, amplitude, noise=1e-6)
 
 
 def _arrays(problem: Problem) -> list[Array]:

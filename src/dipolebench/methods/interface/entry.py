@@ -2,13 +2,14 @@
 
 import traceback
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from dipolebench.errors import InputError
 from dipolebench.methods.interface import registry
-from dipolebench.methods.interface.run import Method, needs_n_sources, run_method
+from dipolebench.methods.interface.orientation import with_loose
+from dipolebench.methods.interface.run import Method, needs_n_sources, run_method, takes_evoked
 from dipolebench.reduction.problem import Problem
 from dipolebench.solvers.estimate import Estimate
 
@@ -19,6 +20,7 @@ class Entry:
     function: str
     options: Mapping[str, Any]
     trial_handling: str
+    loose: float | None = None
 
     @cached_property
     def method(self) -> Method:
@@ -36,7 +38,12 @@ class Entry:
         """Run the method; a failure names it and `where` it happened."""
         options = {**self.options, "n_sources": n_sources} if self.told_n_sources else self.options
         try:
-            return run_method(self.method, problem, options, self.trial_handling)
+            if self.loose is not None and takes_evoked(self.method, options):
+                options = {**options, "loose": self.loose}
+            elif self.loose:
+                problem = replace(problem, model=with_loose(problem.model, self.loose))
+            estimate = run_method(self.method, problem, options, self.trial_handling)
+            return replace(estimate, model=estimate.model or problem.model)
         except (Exception, SystemExit) as error:
             raise InputError(f"method {self.name!r} failed on {where}: {cause(error)}") from error
 

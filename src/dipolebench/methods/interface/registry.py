@@ -4,6 +4,7 @@ import ast
 import importlib
 import importlib.util
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -15,6 +16,7 @@ from dipolebench.errors import InputError, unknown
 FOLDER = PACKAGE / "methods"
 PAPER_METHODS = ("mnm", "ebb", "ard_uni", "ard_bi", "gs_uni", "gs_bi")
 TRIAL_HANDLINGS = ("pooled", "averaged")
+LIST_TYPE = re.compile("list|tuple|sequence|iterable|collection|array", re.IGNORECASE)
 
 
 def built_in() -> list[str]:
@@ -46,19 +48,34 @@ def source_of(reference: str) -> Path:
 
 def options_of(reference: str) -> list[str] | None:
     """The names of the method's options, read from its source; None if any name may do."""
+    node = _definition(reference)
+    if node is None or node.args.kwarg or node.decorator_list:
+        return None
+    names = [arg.arg for arg in node.args.posonlyargs + node.args.args + node.args.kwonlyargs]
+    return names[3 if names[:1] == ["evoked"] else 1 :]
+
+
+def list_options(reference: str) -> set[str]:
+    """The options whose default or annotation says that their value is a list."""
+    if (node := _definition(reference)) is None:
+        return set()
+    args, positional = node.args, node.args.posonlyargs + node.args.args
+    defaults = [None] * (len(positional) - len(args.defaults)) + args.defaults + args.kw_defaults
+    return {
+        arg.arg
+        for arg, default in zip(positional + args.kwonlyargs, defaults, strict=True)
+        if isinstance(default, ast.List | ast.Tuple)
+        or (arg.annotation and LIST_TYPE.search(ast.unparse(arg.annotation)))
+    }
+
+
+def _definition(reference: str) -> ast.FunctionDef | None:
     path, name = source_of(reference), reference.rpartition(":")[2]
     try:
         tree = ast.parse(path.read_bytes(), str(path))
     except SyntaxError as error:
         raise InputError(f"method {reference!r}: {error}") from error
-    for node in tree.body:
-        if (
-            isinstance(node, ast.FunctionDef)
-            and node.name == name
-            and not (node.args.kwarg or node.decorator_list)
-        ):
-            return [arg.arg for arg in node.args.posonlyargs + node.args.args + node.args.kwonlyargs][1:]
-    return None
+    return next((n for n in tree.body if isinstance(n, ast.FunctionDef) and n.name == name), None)
 
 
 def files_of(reference: str, options: Any) -> list[Path]:

@@ -15,7 +15,17 @@ from dipolebench.methods.interface.registry import TRIAL_HANDLINGS, load
 from dipolebench.reduction.problem import Problem
 from dipolebench.solvers.estimate import Estimate
 
-Method = Callable[..., Estimate]
+# Either method(problem, **options) -> Estimate, or method(evoked, forward, noise_cov, **options) -> an stc.
+Method = Callable[..., Any]
+
+
+def takes_evoked(method: Method, options: Mapping[str, Any]) -> bool:
+    """Whether it has MNE's form: three positional parameters, of which the second is no option."""
+    parameters = inspect.signature(method).parameters.values()
+    first = [p for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
+    if len(first) < 3 or first[0].name == "problem":
+        return False
+    return first[1].default is first[1].empty and first[1].name not in (*options, "n_sources")
 
 
 def needs_n_sources(method: Method, options: Mapping[str, Any]) -> bool:
@@ -30,7 +40,8 @@ def call_method(
     """`run_method` for a caller from Python, who may give a name and may misspell an option."""
     function = load(method) if isinstance(method, str) else method
     name = getattr(function, "__name__", repr(function))
-    parameters = list(inspect.signature(function).parameters.values())[1:]
+    parameters = list(inspect.signature(function).parameters.values())
+    parameters = parameters[3 if takes_evoked(function, options) else 1 :]
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
         for option in options.keys() - (names := [parameter.name for parameter in parameters]):
             raise InputError(f"method {name!r}: {unknown('option', option, names)}")
@@ -48,6 +59,10 @@ def run_method(
     if trial_handling == "averaged" and problem.n_pooled > 1:
         problem = problem.averaged()
     is_built_in = getattr(method, "__module__", "").startswith("dipolebench.methods.")
+    if takes_evoked(method, options):
+        from dipolebench.methods.interface.mne_form import run_on_sensors  # imports MNE
+
+        return run_on_sensors(method, problem, options)
     estimate = method(problem if is_built_in else read_only(problem), **options)
     if not isinstance(estimate, Estimate):
         raise InputError(f"the method returned {type(estimate).__name__}, not a dipolebench.Estimate")

@@ -13,8 +13,8 @@ from dipolebench.pipeline.jobs.job import Job
 from dipolebench.pipeline.jobs.stored_data import configuration_of, data_sets
 from dipolebench.pipeline.jobs.stored_head import load_model
 from dipolebench.reduction.model import Model
-from dipolebench.scoring.peaks import image
-from dipolebench.scoring.scores import score
+from dipolebench.scoring.peaks import location_image
+from dipolebench.scoring.scores import SCORES, STUDY_SCORES, score
 from dipolebench.store import Stored
 
 
@@ -31,6 +31,7 @@ def _scores(job: Job, entry: Entry, model: Model, data: Path) -> Iterator[tuple[
         configuration_of(data),
         job.wildcards["snr_db"],
     )
+    names = SCORES if job.params["timed"] else STUDY_SCORES
     rows: list[dict[str, Any]] = []
     for location, (truth, problem) in enumerate(data_sets(Stored(data), model)):
         where = f"{configuration} at {snr_db} dB, location {location}"
@@ -41,9 +42,9 @@ def _scores(job: Job, entry: Entry, model: Model, data: Path) -> Iterator[tuple[
         estimate = entry.invert(problem, len(truth.vertices), where)
         seconds = {"cpu_seconds": time.process_time() - start} if job.params["timed"] else {}
         sources = {"source_vertex": truth.vertices, "source_position_mm": truth.positions_mm}
-        rows.append(score(estimate, problem, truth) | seconds | sources)
+        rows.append(score(estimate, problem, truth, names) | seconds | sources)
         if job.params["keep_image"] and location == 0:
-            yield "first_image", image(estimate.currents)
+            yield "first_image", location_image(estimate.currents, (estimate.model or model).column_weights)
     yield from ((name, np.array([row[name] for row in rows])) for name in rows[0])
     place = {
         "scenario": scenario,
