@@ -11,6 +11,7 @@ import numpy as np
 
 from dipolebench.arrays import Array
 from dipolebench.errors import InputError
+from dipolebench.head.atlas import Anatomy, anatomy_of
 from dipolebench.recordings.estimates import source_estimate
 from dipolebench.recordings.observation import Observation
 from dipolebench.recordings.peaks import merged_peaks
@@ -20,6 +21,7 @@ from dipolebench.solvers.response import response_p_value
 from dipolebench.threads import one_thread
 
 if TYPE_CHECKING:
+    import nibabel
     import pandas as pd
 
 # Currents are computed this many at a time, so that three orientations do not take three times the memory.
@@ -82,15 +84,63 @@ class Inversion:
     @cached_property
     def sources(self) -> "pd.DataFrame":
         """A row a source, largest whitened field first: its place, 95% radius, region, latency and size."""
-        from dipolebench.recordings.table import source_table  # pandas and the atlas are slow to load
+        import pandas as pd  # slow to import
 
-        return source_table(
-            self.focal,
-            self.courses,
-            self.observation,
-            self.subjects_dir,
-            in_am=not self.estimate.to_statistic,
+        return pd.DataFrame(self.columns)
+
+    @cached_property
+    def columns(self) -> dict[str, Any]:
+        """`sources` as plain arrays."""
+        from dipolebench.recordings.table import source_columns
+
+        in_am = not self.estimate.to_statistic
+        return source_columns(self.focal, self.courses, self.observation, self.anatomy, in_am=in_am)
+
+    @cached_property
+    def anatomy(self) -> Anatomy:
+        return anatomy_of(self.observation.head.forward, self.subjects_dir)
+
+    @cached_property
+    def dipoles(self) -> list[mne.Dipole]:
+        """An `mne.Dipole` for each of `sources`, with its signed course, in head coordinates.
+
+        `gof` is the percentage of the whitened field that the whole estimate explains at each time. The
+        amplitudes are NaN for a method that gives a statistic.
+        """
+        observation, focal, problem = self.observation, self.focal, self.observation.problem
+        axes = observation.head.sources.axes if problem.model.axes is None else problem.model.axes
+        directions = np.einsum(
+            "sa,sax->sx", focal.moments * problem.model.column_weights, axes[focal.locations]
         )
+        directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+        points = mne.transforms.apply_trans(observation.head.forward["mri_head_t"], focal.positions_mm / 1000)
+        times, power = self.stc.times, np.sum(problem.mean**2, axis=0) + np.finfo(float).tiny
+        fit = 1 - np.sum((problem.mean - self.fitted) ** 2, axis=0) / power
+        gof = 100 * (fit if len(fit) == len(times) else np.full(len(times), self.explained_variance))
+        courses = self.courses * (np.nan if self.estimate.to_statistic else 1)
+        return [
+            mne.Dipole(
+                times, np.tile(point, (len(times), 1)), course, np.tile(direction, (len(times), 1)), gof, name
+            )
+            for point, course, direction, name in zip(
+                points, courses, directions, self.columns["region"].tolist(), strict=True
+            )
+        ]
+
+    @cached_property
+    def fitted(self) -> Array:
+        """What the currents predict of the problem's whitened mean."""
+        with one_thread():
+            return _by_location(self.estimate, self.observation, self.observation.problem.mean, predict=True)[
+                1
+            ]
+
+    def to_nifti(self) -> "nibabel.Nifti1Image":
+        """The estimate on a volume's grid as an image (x, y, z, samples), in the coordinates of its MRI."""
+        spaces = self.observation.head.forward["src"]
+        if not any(space["type"] == "vol" for space in spaces):
+            raise InputError("only sources on a grid make a NIfTI image; see mne.setup_volume_source_space")
+        return self.stc.as_volume(spaces, mri_resolution=False)
 
     @cached_property
     def courses(self) -> Array:
