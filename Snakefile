@@ -8,15 +8,15 @@ include: "workflow/rules/simulation.smk"
 include: "workflow/rules/study.smk"
 include: "workflow/rules/uncertainty.smk"
 include: "workflow/rules/robustness.smk"
+include: "workflow/rules/recordings.smk"
 include: "workflow/rules/report.smk"
 
 
 rule all:
-    """Every target but robustness."""
+    """The study and uncertainty; or the recordings, with those of the two whose settings were changed."""
     input:
-        rules.study.input,
-        rules.uncertainty.input,
+        [getattr(rules, target).input for target in DEFAULT_TARGETS],
 
 
 # From here on, a file that was made from other settings or code than today's is made again.
-KEYS = attach(workflow, OUT, WORK, python)
+KEYS = attach(workflow, OUT, WORK, python, failed_inversions)

@@ -43,6 +43,14 @@ spatial_modes: null
 # The most temporal modes to keep.
 temporal_modes: 16
 
+# The `recordings` target: your own recordings, each with at least `name` and `evoked`.
+# recordings:
+#   - name: sub-{subject}
+#     evoked: derivatives/sub-{subject}/meg/sub-{subject}_task-audio_ave.fif
+#     noise_cov: derivatives/sub-{subject}/meg/sub-{subject}_proc-clean_cov.fif
+#     tmin: 0.07
+#     tmax: 0.13
+
 # The `uncertainty` target: the modes of sparse solutions, simulated and recorded.
 # uncertainty:
 #   # The least number of modes to sample in an analysis.

@@ -14,6 +14,7 @@ from dipolebench.pipeline import resources as cost
 from dipolebench.pipeline.attach import attach, job, without_traceback
 from dipolebench.pipeline.config.load import has_settings, load_config
 from dipolebench.pipeline.grids import robustness_grid, snr_name, study_grid
+from dipolebench.pipeline.recordings import Group, files_to_read, watched_files
 from dipolebench.pipeline.watch import Watched
 from dipolebench.report.figures import catalogue
 
@@ -28,12 +29,13 @@ if HAS_SETTINGS:
 with without_traceback():
     CONFIG = load_config(config)
     GRIDS = {"study": study_grid(CONFIG), "robustness": robustness_grid(CONFIG)}
+    GROUP = Group.of(CONFIG.recordings)
     HEAD_SIZE = GRIDS["study"].head_size
 
 STUDY, ROBUSTNESS, UNCERTAINTY = GRIDS["study"], GRIDS["robustness"], CONFIG.uncertainty
 RECORDINGS = {recording.name: recording for recording in UNCERTAINTY.recordings}
 SENSORS = {"simulated": list(SIMULATED)} | {name: each.sensors for name, each in RECORDINGS.items()}
-DEFAULT_TARGETS = ("study", "uncertainty")
+DEFAULT_TARGETS = CONFIG.default_targets
 ENVIRONMENT = "../../envs/dipolebench.yaml"
 
 OUT = Path(CONFIG.output).expanduser()
@@ -112,7 +114,7 @@ def reported_targets():
         for target, paths in RESULTS.items()
         if all(KEYS.is_current(Path(locate(str(path)))) for path in paths)
     }
-    return [target for target in RESULTS if target in (named | current or {"study"})]
+    return [target for target in RESULTS if target in (named | current or DEFAULT_TARGETS[:1])]
 
 
 def each_configuration(pattern, grid):
@@ -120,11 +122,23 @@ def each_configuration(pattern, grid):
 
 
 def reported_claims(wildcards):
-    return [WORK / f"report/{target}-claims.npz" for target in reported_targets() if target != "robustness"]
+    return [
+        WORK / f"report/{target}-claims.npz"
+        for target in reported_targets()
+        if target in ("study", "uncertainty")
+    ]
+
+
+def read_for_modes(recording):
+    return files_to_read(recording, recording.condition and recording.condition[0], "all")
 
 
 def origin_of(data_set, sensors):
     """What a cube of modes records of its data."""
     if sensors not in SENSORS[data_set]:
         raise KeyError(f"the config does not ask for {sensors} of {data_set}")
-    return RECORDINGS[data_set].model_dump() if data_set in RECORDINGS else settings(UNCERTAINTY, "snr_db")
+    return (
+        RECORDINGS[data_set].model_dump(mode="json")
+        if data_set in RECORDINGS
+        else settings(UNCERTAINTY, "snr_db")
+    )

@@ -1,5 +1,10 @@
 # One page and one table of claims, for the targets that were asked for and those that are current.
-RESULTS = {"study": STUDY_RESULTS, "uncertainty": UNCERTAINTY_RESULTS, "robustness": ROBUSTNESS_RESULTS}
+RESULTS = {
+    "recordings": RECORDINGS_RESULTS,
+    "study": STUDY_RESULTS,
+    "uncertainty": UNCERTAINTY_RESULTS,
+    "robustness": ROBUSTNESS_RESULTS,
+}
 
 
 rule write_claims:

@@ -162,8 +162,10 @@ rule whiten_recording:
             )
         ),
     params:
-        recording=lambda w: RECORDINGS[w.data_set].model_dump(),
-        files=lambda w: Watched(RECORDINGS[w.data_set].files),
+        read=lambda w: read_for_modes(RECORDINGS[w.data_set]),
+        sensors=lambda w: SENSORS[w.data_set],
+        options=lambda w: settings(RECORDINGS[w.data_set], "tmin", "tmax", "loose", "depth", "strength"),
+        files=lambda w: Watched(watched_files(RECORDINGS[w.data_set])),
         spacing=UNCERTAINTY.spacing,
     shell:
         job("recording.whiten_recording")

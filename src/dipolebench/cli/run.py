@@ -11,7 +11,7 @@ from pathlib import Path
 from dipolebench.digests import PACKAGE
 from dipolebench.errors import InputError
 
-TARGETS = ("all", "study", "uncertainty", "robustness")
+TARGETS = ("all", "study", "uncertainty", "robustness", "recordings")
 # With any of these, the user has said where jobs run.
 RESOURCE_OPTIONS = re.compile(r"-[a-z]*[cj](\d+|all)?|(--cores|--jobs|--profile|--executor)(=.*)?")
 CONFIG_OPTIONS = re.compile(r"-C|-d|(--config|--configfiles?|--directory)(=.*)?")

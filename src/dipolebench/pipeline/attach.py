@@ -2,7 +2,7 @@
 
 import atexit
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -37,8 +37,11 @@ def job(function: str) -> str:
     return f"printf %s {{params.job:q}} | {{params.python:q}} {function} {{log:q}} 2>&1 | tee -a -- {{log:q}}"
 
 
-def attach(workflow: Any, output: Path, work: Path, python: Any) -> Keys:
-    """Call it after the last rule. `python` gives the words that start `launch.py`."""
+def attach(workflow: Any, output: Path, work: Path, python: Any, failed: Callable[[], list[Path]]) -> Keys:
+    """Call it after the last rule.
+
+    `python` gives the words that start `launch.py`, and `failed` the outputs that only record a failure.
+    """
     rules, locate = sorted(workflow.modifier.rules, key=lambda rule: rule.name), workflow.modifier.modify_path
     calls = {rule.name: call[1] for rule in rules if (call := CALL.search(rule.shellcmd or ""))}
     keys = Keys(rules, calls, Receipts(Path(locate(str(output)))))
@@ -49,6 +52,7 @@ def attach(workflow: Any, output: Path, work: Path, python: Any) -> Keys:
     def take_charge() -> None:
         """Once the graph of jobs exists. `onstart:` would not do: it is ignored in a module."""
         dag, onstart = workflow.dag, workflow._onstart
+        dag.forcefiles.update(map(str, failed()))
         forced_files, forced_rules = set(dag.forcefiles), set(dag.forcerules)
         dag.forcefiles.update(str(path) for path in folder.outdated() if keys.is_tracked(path))
 

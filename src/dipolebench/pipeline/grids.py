@@ -69,7 +69,7 @@ class Grid:
     @property
     def settings(self) -> dict[str, Any]:
         """What the cube records."""
-        own = self.config.model_dump(exclude={"output", "uncertainty", "robustness"})
+        own = self.config.model_dump(exclude={"output", "recordings", "uncertainty", "robustness"})
         if not self.pool:
             return own
         own |= self.sizes("combined") | {"calibration_samples": self.config.robustness.calibration_samples}

@@ -14,6 +14,7 @@ from pathlib import Path
 from dipolebench.digests import file_digest
 from dipolebench.errors import InputError
 from dipolebench.files import written_aside
+from dipolebench.pipeline.bundles import remove_bundle
 from dipolebench.pipeline.keys import Keys
 
 REPLACED = "replaced"
@@ -77,6 +78,7 @@ class OutputFolder:
                     self._keep(path)
                 path.unlink()
                 self.receipts.revoke(path)
+                remove_bundle(path)
             if removed:
                 print(
                     f"Removed {len(removed)} outdated results; ask for their target again.", file=sys.stderr

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from dipolebench.methods.interface.registry import PAPER_METHODS
@@ -100,6 +101,12 @@ def sampling(columns: int, n_samples: float) -> Cost:
     return Cost(
         400 + COPIES * values / MB, COMPILE_SECONDS + SECONDS_A_VALUE * values * (BURN_IN_SAMPLES + n_samples)
     )
+
+
+def recording(files: list[Path], *, bem: bool) -> Cost:
+    """Its samples may be stored in 16 bits, and are held in 64, twice."""
+    size_mb = sum(file.stat().st_size for file in files) / 2**20
+    return Cost(1500 + 8 * size_mb + 2500 * bem, 4 * COMPILE_SECONDS + size_mb / 10 + 300 * bem)
 
 
 def _data_sets(config: Config) -> int:

@@ -38,8 +38,13 @@ def _not_boolean(value: Any) -> Any:
     return value
 
 
-def _existing(path: str) -> str:
-    if not Path(path).expanduser().is_file():
+def _as_text(value: Any) -> Any:
+    """YAML reads a name such as `1` as a number."""
+    return str(value) if type(value) is int else value
+
+
+def existing(path: str, *, or_folder: bool = False) -> str:
+    if not (Path.exists if or_folder else Path.is_file)(Path(path).expanduser()):
         raise ValueError(f"the file {path!r} does not exist")
     return path
 
@@ -62,7 +67,8 @@ LISTED = BeforeValidator(_as_list)
 NAMES = BeforeValidator(_as_names)
 Whole = Annotated[int, BeforeValidator(_not_boolean)]
 Number = Annotated[float, BeforeValidator(_not_boolean), AfterValidator(lambda x: x + 0.0)]  # no -0.0
-File = Annotated[str, AfterValidator(_existing)]
+File = Annotated[str, AfterValidator(existing)]
+Text = Annotated[str, Field(min_length=1), BeforeValidator(_as_text)]
 Snrs = Annotated[
     list[Annotated[Number, Field(ge=-100, le=100)]],
     LISTED,

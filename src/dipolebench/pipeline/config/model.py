@@ -2,15 +2,16 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, Field
 
 from dipolebench.methods.interface.registry import PAPER_METHODS
-from dipolebench.pipeline.config.base import Number, Settings, Snrs, Whole
+from dipolebench.pipeline.config.base import LISTED, Number, Settings, Snrs, Text, Whole
 from dipolebench.pipeline.config.configurations import Configurations
 from dipolebench.pipeline.config.head import HeadSection
 from dipolebench.pipeline.config.methods import Methods, TrialHandling
+from dipolebench.pipeline.config.recordings import RecordingSettings
 from dipolebench.pipeline.config.robustness import RobustnessSection
 from dipolebench.pipeline.config.uncertainty import UncertaintySection
 from dipolebench.simulation.configurations import CONFIGURATIONS
@@ -26,13 +27,9 @@ def _folder(path: str) -> str:
     return path
 
 
-def _text(value: Any) -> Any:
-    return str(value) if type(value) is int else value
-
-
 class Config(Settings):
-    output: Annotated[str, BeforeValidator(_text), AfterValidator(_folder)] = Field(
-        "results", min_length=1, description="The folder for all results."
+    output: Annotated[Text, AfterValidator(_folder)] = Field(
+        "results", description="The folder for all results."
     )
     seed: Whole = Field(
         0, ge=0, lt=2**63, description="Decides the locations, the time courses and the noise."
@@ -62,6 +59,10 @@ class Config(Settings):
         None, description="How many spatial modes to keep; null lets the paper's threshold decide."
     )
     temporal_modes: Whole = Field(16, ge=1, description="The most temporal modes to keep.")
+    recordings: Annotated[list[RecordingSettings], LISTED] = Field(
+        [],
+        description="The `recordings` target: your own recordings, each with at least `name` and `evoked`.",
+    )
     uncertainty: UncertaintySection = Field(
         {},  # type: ignore[assignment]
         description="The `uncertainty` target: the modes of sparse solutions, simulated and recorded.",
@@ -70,3 +71,16 @@ class Config(Settings):
         {},  # type: ignore[assignment]
         description="The `robustness` target: the methods under realistic conditions.",
     )
+
+    @property
+    def default_targets(self) -> list[str]:
+        """Values decide, not which keys are given: a clone's config.yaml and that of `init` give them all."""
+        if not self.recordings:
+            return ["study", "uncertainty"]
+        changed = {key for key, value in Config.model_validate({}) if getattr(self, key) != value}
+        asked = {
+            "recordings": True,
+            "study": changed - {"output", "seed", "recordings", "uncertainty", "robustness"},
+            "uncertainty": "uncertainty" in changed,
+        }
+        return [target for target, is_asked in asked.items() if is_asked]

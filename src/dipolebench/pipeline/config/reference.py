@@ -19,6 +19,14 @@ HEAD_EXAMPLES = """\
 #   head: subject-fwd.fif
 #   head: {eeg: electrodes.tsv, bem: subject-bem.fif, trans: subject-trans.fif}
 """
+RECORDINGS_EXAMPLE = """\
+# recordings:
+#   - name: sub-{subject}
+#     evoked: derivatives/sub-{subject}/meg/sub-{subject}_task-audio_ave.fif
+#     noise_cov: derivatives/sub-{subject}/meg/sub-{subject}_proc-clean_cov.fif
+#     tmin: 0.07
+#     tmax: 0.13
+"""
 
 
 def commented_yaml() -> str:
@@ -29,6 +37,9 @@ def commented_yaml() -> str:
         section = _section(field)
         if section is None or name in ("head", "methods"):
             parts.append(f"{name}: {_default(field)}\n")
+            continue
+        if name == "recordings":
+            parts.append(RECORDINGS_EXAMPLE)
             continue
         parts.append(f"# {name}:\n")
         for key, inner in section.model_fields.items():
@@ -47,7 +58,9 @@ def _tables(title: str, model: type[BaseModel], prefix: str) -> Iterator[str]:
         rows.append(f"| `{name}` | {default} | {_limits(field)} | {field.description} |")
     yield "\n".join(rows) + "\n"
     for name, field in model.model_fields.items():
-        if section := _section(field):
+        if prefix and name == "recordings":
+            yield f"### `{prefix}{name}`\n\nAs [`recordings`](#recordings).\n"
+        elif (section := _section(field)) and prefix + name != "recordings.methods":
             yield from _tables(f"`{prefix}{name}`", section, f"{prefix}{name}.")
 
 

@@ -11,6 +11,7 @@ from dipolebench.analysis.labels import method_label
 from dipolebench.pipeline.jobs.job import Job
 from dipolebench.pipeline.jobs.stored_head import load_head
 from dipolebench.pipeline.jobs.stored_scores import load_scores
+from dipolebench.pipeline.jobs.stored_text import load_json
 from dipolebench.report.figures.style import save_figure
 from dipolebench.scoring.accuracy import ppv_curves
 from dipolebench.scoring.peaks import find_peaks
@@ -31,6 +32,8 @@ def draw_figures(job: Job) -> None:
                 return Stored(job.input(name))["pairs"]
             case "examples":
                 return _examples(job.inputs[name], value("head"), job.params["snr_db"])
+            case "group":
+                return load_json(job.input(name))
             case "cubes":
                 return list(map(read_cube, job.inputs[name]))
         return read_cube(job.input(name))

@@ -162,4 +162,19 @@ ROBUSTNESS = {
         "independent. A calibrated frequency lies on the diagonal.",
     ),
 }
-ALL = STUDY | DESIGN | UNCERTAINTY | MODES | ROBUSTNESS
+GROUP = {
+    "group_sources": Drawing(
+        "group_sources",
+        "The group's sources",
+        "Each mark is a source in one recording, at its MNI position in the template's cortex, seen through. "
+        "A large mark is a recording's largest source. On the right is the time at which each source peaks.",
+    )
+}
+GROUP_TRUTH = {
+    "group_errors": Drawing(
+        "group_errors",
+        "Errors in your recordings",
+        "Each coloured mark is a true source. Black: the mean with its 95% interval. The best is on top.",
+    )
+}
+ALL = GROUP | GROUP_TRUTH | STUDY | DESIGN | UNCERTAINTY | MODES | ROBUSTNESS
