@@ -96,7 +96,7 @@ def test_modes_writes_its_tables(folder, small_forward):
         (["invert", *FILES[:3], "--condition", "off"], "need a noise covariance"),
         (["invert", *FILES, "--condition", "off", "--tmax", "130"], "seconds"),
         (["invert", "a-epo.fif", "--forward", "a-cov.fif"], "cannot read a forward model from a-cov.fif"),
-        (["modes", "a-ave.fif"], "pass --cov"),
+        (["modes", *FILES[:3], "--condition", "off"], "pass --cov"),
         (["run", "nowhere"], "dipolebench init nowhere"),
     ],
 )

@@ -26,12 +26,17 @@ TIE_WINNERS = (2596, 6776, 7198, 7218, 8032, 8584, 8737, 9380, 9390, 9416, 9429,
 WALL_THICKNESS_MM = 1.0
 
 
-@cache
-def _arrays(kind: str, hemisphere: str) -> list[Array]:
-    spec = importlib.util.find_spec("nilearn")  # importing it would take a second
+def package_folder(name: str) -> Path:
+    """Found without importing the package, which may take a second."""
+    spec = importlib.util.find_spec(name)
     assert spec
     assert spec.origin
-    folder = Path(spec.origin).parent / "datasets" / "data" / "fsaverage5"
+    return Path(spec.origin).parent
+
+
+@cache
+def _arrays(kind: str, hemisphere: str) -> list[Array]:
+    folder = package_folder("nilearn") / "datasets" / "data" / "fsaverage5"
     gifti = nibabel.GiftiImage.from_filename(folder / f"{kind}_{HEMISPHERES[hemisphere]}.gii.gz")
     return [array.data for array in gifti.darrays]
 

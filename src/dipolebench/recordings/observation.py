@@ -25,7 +25,7 @@ class Observation:
     times: Array  # of the window, in seconds
     keep_baseline: bool
     info: mne.Info
-    average: Array  # (channels of `reduced`, samples) of the whole epoch, as given
+    average: Array  # (channels of `reduced`, samples) of the whole epoch
     epoch_times: Array
     # For induced activity the problem's mean holds patterns: whether each gains power or loses it.
     signs: Array | None = None
@@ -70,7 +70,8 @@ def observe(
         return values if offset is None else values - values[..., offset].mean(axis=-1, keepdims=True)
 
     average = data[0] if len(data) == 1 else data.mean(axis=0)
-    whole = in_modes(average)
+    average = average if offset is None else average - average[:, offset].mean(axis=1, keepdims=True)
+    whole = model.projector @ average
     mean, before = _filtered(whole[:, samples], timing), int(np.count_nonzero(times < 0))
     n_trials = max(1, round(nave))
     if head.noise_cov is not None:

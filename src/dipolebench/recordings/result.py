@@ -147,6 +147,11 @@ class Inversion:
         """The signed courses (sources, samples) of `sources` in the window; one value if it is induced."""
         return self.observation.shown(self._filters @ self.observation.problem.mean)
 
+    @property
+    def whole_courses(self) -> Array:
+        """Those of the average over the whole epoch, at every frequency."""
+        return self._filters @ self.observation.problem.model.projector @ self.observation.average
+
     @cached_property
     def posterior_variance(self) -> Any:
         """A source estimate of the variance of `stc` in (A m)^2; None unless the method is a ReML scheme."""
