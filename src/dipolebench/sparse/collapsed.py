@@ -77,8 +77,27 @@ def _log_likelihood_change(pair: Array, change: Array, t: int, work: Array) -> f
 
 
 @kernel
+def _eliminate(table: Array, filters: Array, j: int, added: float) -> float:
+    """Add to the variance of column j, and update the later rows. A^-1 loses the result times f_j f_j'."""
+    factor = added / (1.0 + added * table[j, j])
+    for row in range(j + 1, len(table)):
+        share = factor * table[j, row]
+        _subtract(table[row, j + 1 :], share, table[j, j + 1 :])
+        _subtract(filters[row], share, filters[j])
+    return factor
+
+
+@kernel
+def _subtract(row: Array, share: float, pivot: Array) -> None:
+    for k in range(len(row)):
+        row[k] -= share * pivot[k]
+
+
+@kernel
 def _visit(
     table: Array,
+    filters: Array,
+    factors: Array,
     state: Array,
     locations: Array,
     log_rates: Array,
@@ -87,14 +106,14 @@ def _visit(
     threshold: float,
     rng: np.random.Generator,
 ) -> None:
-    """Update state = (gamma, u) at each location in turn, keeping the later rows of `table` current.
+    """Update state = (gamma, u) at each location in turn, and `_eliminate` its columns.
 
     A location above `threshold` is always visited and others at their rate, so given that it was chosen, its
     target has that probability as one more factor.
     """
     d, t = len(table) // len(locations), table.shape[1] - len(table)
     pair, work, change = np.empty((2, d, d)), np.empty((2, d, d)), np.empty(d)
-    rows, pivot_row = np.empty(d, np.int64), np.empty(table.shape[1])
+    rows = np.empty(d, np.int64)
     for place in range(len(locations)):
         i = locations[place]
         for a in range(d):
@@ -120,15 +139,8 @@ def _visit(
             if np.exp(proposed - current + prior_change) > rng.random():
                 gamma, u, current = new_gamma, new_u, proposed
         state[0, i], state[1, i] = gamma, u
-        added = gamma**2 * u - start
         for j in range(place * d, place * d + d):
-            c = added / (1.0 + added * table[j, j])
-            for k in range(len(pivot_row)):
-                pivot_row[k] = table[j, k]
-            for row in range(j + 1, len(table)):
-                factor = c * pivot_row[row]
-                for k in range(len(pivot_row)):
-                    table[row, k] -= factor * pivot_row[k]
+            factors[j] = _eliminate(table, filters, j, gamma**2 * u - start)
 
 
 @kernel
@@ -219,11 +231,11 @@ class CollapsedSampler:
         for start in range(0, len(order), size):
             locations = order[start : start + size]
             filters, table = self._table(locations, data)
-            before, gram = self._variances(locations), table[:, : len(table)].copy()
-            _visit(table, self.state, locations, self.log_rates, self.shape, self.scale, self.threshold, rng)
-            self._absorb(filters, gram, self._variances(locations) - before)
+            factors, prior = np.empty(len(table)), (self.shape, self.scale, self.threshold)
+            _visit(table, filters, factors, self.state, locations, self.log_rates, *prior, rng)
+            self._absorb(filters, factors)
 
-        sources = np.flatnonzero(self._variances(slice(None)) > self.threshold)
+        sources = np.sort(order[self._variances(order) > self.threshold])
         for source in rng.permutation(sources)[:HOPPING_SOURCES]:
             self._hop(int(source), data, rng)
 
@@ -246,10 +258,12 @@ class CollapsedSampler:
                 goal = int(locations[k + 1])
                 back = np.flatnonzero(self._similar(goal) == source) + 1
                 if back.size and rng.random() * np.log1p(1 / ranks[k]) < np.log1p(1 / back[0]):
-                    both, rows = np.array([source, goal]), np.r_[:d, (k + 1) * d : (k + 2) * d]
+                    both, rows = np.array([goal, source]), np.r_[(k + 1) * d : (k + 2) * d, :d]
                     before = self._variances(both)
-                    self.state[:2, both] = self.state[:2, both[::-1]] * [1.0, stretch[k]]
-                    self._absorb(filters[rows], table[np.ix_(rows, rows)], self._variances(both) - before)
+                    self.state[:2, both] = self.state[:2, both[::-1]] * [stretch[k], 1.0]
+                    filters, table = filters[rows], np.ascontiguousarray(table[np.ix_(rows, rows)])
+                    added = enumerate(np.repeat(self._variances(both) - before, d))
+                    self._absorb(filters, np.array([_eliminate(table, filters, j, a) for j, a in added]))
                     source, batch = goal, int(k) + 1
                     break
             left -= batch
@@ -275,9 +289,7 @@ class CollapsedSampler:
         filters = rows @ self._precision.T
         return filters, np.concatenate([filters @ rows.T, filters @ data], axis=1)
 
-    def _absorb(self, filters: Array, gram: Array, change: Array) -> None:
-        """Update A^-1 by Woodbury's identity, after the variances of some locations rose by `change`."""
-        diagonal = np.repeat(change, self.problem.n_orient)
-        core = np.linalg.solve(np.eye(len(gram)) + diagonal[:, None] * gram, np.diag(diagonal))
-        weighted = (core + core.T) @ filters
-        blas.dgemm(-0.5, filters.T, weighted.T, beta=1.0, c=self._precision, trans_b=True, overwrite_c=True)
+    def _absorb(self, filters: Array, factors: Array) -> None:
+        """Update A^-1 with what `_eliminate` gave for some columns."""
+        weighted = factors[:, None] * filters
+        blas.dgemm(-1.0, filters.T, weighted.T, beta=1.0, c=self._precision, trans_b=True, overwrite_c=True)
