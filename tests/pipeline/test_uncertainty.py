@@ -51,9 +51,10 @@ def test_the_report_has_every_figure_and_claim(finished):
     assert len(figures) == 5
     assert all(f'id="figure-{figure.stem}"' in page for figure in figures)
     with (results / "claims.csv").open(encoding="utf-8") as file:
-        ids = [row["id"] for row in csv.DictReader(file)]
-    assert len(set(ids)) == 12
-    assert all(name in page for name in ids)
+        verdicts = {row["id"]: row["verdict"] for row in csv.DictReader(file)}
+    assert len(verdicts) == 12
+    assert all((f'id="claim-{name}"' in page) == (verdict != "not run") for name, verdict in verdicts.items())
+    assert all(f'download="{figure.stem}.csv"' in page for figure in figures)
 
 
 def test_chains_that_disagree_fail_and_leave_only_a_partial_result(finished, tmp_path):

@@ -11,7 +11,7 @@ def test_the_study_and_a_scenario_name_the_same_method_for_the_same_scores():
     ):
         cube["sai"].loc[method] += sai
         cube["recall"].loc[method] += recall
-    summaries = study.summary(Scores(cube), []), robustness.summary(cube.expand_dims(scenario=["ideal"]))
+    summaries = study.summary(Scores(cube)), robustness.summary(cube.expand_dims(scenario=["ideal"]))
     first, second = (block["rows"][0][1] for blocks in summaries for block in blocks if "rows" in block)
     assert first == second
     assert first.startswith("balanced\n")

@@ -10,6 +10,7 @@ from snakemake_interface_executor_plugins.settings import DeploymentMethod
 from dipolebench.analysis.ambiguity.sensors import RECORDED, SIMULATED
 from dipolebench.digests import PACKAGE
 from dipolebench.head.settings import SPACINGS
+from dipolebench.methods.interface.registry import meaning_of
 from dipolebench.pipeline import resources as cost
 from dipolebench.pipeline.attach import attach, job, without_traceback
 from dipolebench.pipeline.config.load import has_settings, load_config
@@ -88,6 +89,11 @@ def figure_params(entries):
         "figures": {name: (entry.module, dict(entry.options)) for name, entry in entries.items()},
         "code": Watched(each={name: entry.source for name, entry in entries.items()}),
     }
+
+
+def meanings(grid):
+    """A param with a line on each method, from its docstring."""
+    return lambda w: {name: meaning_of(method["function"]) for name, method in grid.methods.items()}
 
 
 def cells(grid, pattern, **wildcards):

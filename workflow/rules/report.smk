@@ -35,6 +35,6 @@ rule write_report:
     conda:
         ENVIRONMENT
     params:
-        template=Watched([PACKAGE / "report/page.html.jinja"]),
+        template=Watched([PACKAGE / f"report/page.{suffix}" for suffix in ("html.jinja", "css", "js")]),
     shell:
         job("page.write_report")

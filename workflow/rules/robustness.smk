@@ -116,5 +116,7 @@ rule describe_robustness:
     localrule: True
     conda:
         ENVIRONMENT
+    params:
+        meanings=meanings(ROBUSTNESS),
     shell:
         job("sections.describe_robustness")

@@ -126,5 +126,6 @@ rule describe_study:
     params:
         example=STUDY.example,
         changed=STUDY.departures,
+        meanings=meanings(STUDY),
     shell:
         job("sections.describe_study")

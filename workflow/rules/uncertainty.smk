@@ -255,7 +255,7 @@ rule draw_uncertainty:
 
 
 rule judge_uncertainty:
-    """Hold the claims of Bekhti et al. (2018) against the problems and draws."""
+    """Hold the claims of the slides of Bekhti et al. (2019) against the problems and draws."""
     input:
         problems=PROBLEMS,
         draws=DRAWS,

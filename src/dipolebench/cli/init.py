@@ -17,4 +17,11 @@ def run(arguments: Namespace) -> None:
     config.write_text(commented_yaml(), encoding="utf-8")
     if not example.exists():
         example.write_bytes((PACKAGE / "methods" / "examples" / "ridge.py").read_bytes())
-    print(f"Wrote {config}. Change it as you like, then: dipolebench run {shlex.quote(str(folder))}")
+    # The default run adds `uncertainty`, which reads neither the grid, the head nor the methods.
+    name = shlex.quote(f"./{folder}" if str(folder).startswith("-") else str(folder))
+    print(
+        f"Wrote {config} with the paper's study. Set your own head, methods and grid in it, then run:\n\n"
+        f"  dipolebench run {name} study\n\n"
+        "In place of `study`: `robustness` for realistic heads and noise, or `uncertainty` for the\n"
+        "ambiguity of sparse solutions."
+    )

@@ -1,4 +1,4 @@
-"""Tie keys and the care of the output folder into a Snakemake workflow. This and `keys` reach inside it."""
+"""Tie keys, the output folder and the terminal into a workflow. With `keys`, it reaches inside Snakemake."""
 
 import atexit
 import re
@@ -13,6 +13,7 @@ from dipolebench.errors import InputError
 from dipolebench.pipeline.keys import Keys
 from dipolebench.pipeline.output_folder import OutputFolder
 from dipolebench.pipeline.receipts import Receipts
+from dipolebench.pipeline.terminal import Terminal
 
 CALL = re.compile(r"\{params\.python:q\} (\w+\.\w+) ")
 
@@ -34,7 +35,8 @@ def without_traceback() -> Iterator[None]:
 
 def job(function: str) -> str:
     """The shell command that runs `module.function` of `dipolebench.pipeline.jobs`."""
-    return f"printf %s {{params.job:q}} | {{params.python:q}} {function} {{log:q}} 2>&1 | tee -a -- {{log:q}}"
+    call = f"printf %s {{params.job:q}} | {{params.python:q}} {function} {{log:q}}"
+    return call + " 2>&1 | tee -a -- {log:q} {params.echo}"
 
 
 def attach(workflow: Any, output: Path, work: Path, python: Any, failed: Callable[[], list[Path]]) -> Keys:
@@ -46,6 +48,7 @@ def attach(workflow: Any, output: Path, work: Path, python: Any, failed: Callabl
     calls = {rule.name: call[1] for rule in rules if (call := CALL.search(rule.shellcmd or ""))}
     keys = Keys(rules, calls, Receipts(Path(locate(str(output)))))
     folder = OutputFolder(keys, Path(locate(str(work))))
+    terminal = Terminal(workflow, Path(locate(str(output / "report.html"))))
 
     is_waiting = True
 
@@ -86,6 +89,8 @@ def attach(workflow: Any, output: Path, work: Path, python: Any, failed: Callabl
             rule.set_params(
                 job=lambda wildcards, output: keys.job(Path(output[0])),
                 python=lambda wildcards, output: python(),
+                # The terminal shows a job's log once it ends, so that nothing cuts through the bar.
+                echo=lambda wildcards, output: "> /dev/null" * terminal.is_brief,
             )
     if not workflow.modifier.is_main_snakefile() and workflow.default_target in {rule.name for rule in rules}:
         workflow.default_target = _Fallback(workflow.default_target)

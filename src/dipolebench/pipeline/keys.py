@@ -77,7 +77,7 @@ class Keys:
         if function:
             watched.append(Watched([source_of_job(function)]))
             for name, value in rule.params.items():
-                if name not in ("job", "python"):
+                if name not in ("job", "python", "echo"):
                     params[name] = value(Wildcards(fromdict=wildcards)) if callable(value) else value
             watched += [params.pop(name) for name in list(params) if isinstance(params[name], Watched)]
         files = [file for each in watched for file in each.files()]

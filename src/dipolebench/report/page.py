@@ -1,22 +1,69 @@
 """Join sections and claims into one page that needs no other file."""
 
+import base64
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import jinja2
 
 from dipolebench.analysis.claims.claim import FIRM, NOT_RUN, VERDICTS, Claim
-from dipolebench.report.section import Section
+from dipolebench.analysis.csv_files import table_text
+from dipolebench.analysis.labels import TOLD_MARK
+from dipolebench.analysis.statistics.advice import RULE
+from dipolebench.analysis.statistics.scores import SEARCH_SIZE_MM
+from dipolebench.report.advice import TOLD
+from dipolebench.report.ranking import CHOICES
+from dipolebench.report.section import Block, Section
 
 
 def render(sections: Sequence[Section], claims: Sequence[Claim]) -> str:
     environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     environment.filters["setting"] = lambda v: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False)
-    template = environment.from_string(Path(__file__).with_name("page.html.jinja").read_text("utf-8"))
-    counts = Counter((claim.verdict, claim.is_firm) for claim in claims)
-    tallies = [(name, counts[name, True], counts[name, False]) for name in VERDICTS]
-    return template.render(sections=sections, claims=claims, tallies=tallies, firm=FIRM, not_run=NOT_RUN)
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    judged = [claim for claim in claims if claim.verdict != NOT_RUN]
+    rankings = [section.ranking for section in sections if section.ranking]
+    pictures = _pictures(block for section in sections for block in (*section.summary, *section.body))
+    findings = [(i, section.title, section.headline) for i, section in enumerate(sections, 1)]
+    return environment.get_template("page.html.jinja").render(
+        sections=sections,
+        findings=[finding for finding in findings if finding[2]],
+        rankings=rankings,
+        choices=CHOICES,
+        rule=RULE,
+        search_size=f"{SEARCH_SIZE_MM:g} mm",
+        told=TOLD * any(label.endswith(TOLD_MARK) for each in rankings for label in each["methods"]),
+        claims=judged,
+        claims_csv=base64.b64encode(table_text(Claim._fields, map(Claim._asdict, claims)).encode()).decode(),
+        n_not_run=len(claims) - len(judged),
+        tally=_tally(judged),
+        verdicts=[(name, n) for name in VERDICTS if (n := sum(claim.verdict == name for claim in judged))],
+        works=list(dict.fromkeys(claim.work for claim in judged)),
+        firm=FIRM,
+        figures={picture["name"]: picture["title"] for picture in pictures},
+        references=sorted({work for section in sections for work in section.references}),
+    )
+
+
+def _tally(claims: Sequence[Claim]) -> str:
+    sentences = []
+    for work, n in Counter(claim.work for claim in claims).items():
+        own = [claim for claim in claims if claim.work == work]
+        counts = Counter(claim.verdict for claim in own)
+        parts = ", ".join(f"{counts[name]} {name}" for name in VERDICTS if counts[name])
+        close = sum(not claim.is_firm for claim in own)
+        doubt = f"; another seed may change {close}" * bool(close)
+        sentences.append(f"Of {n} claim{'s' * (n > 1)} tested from {work}: {parts}{doubt}.")
+    return " ".join(sentences)
+
+
+def _pictures(blocks: Iterable[Block]) -> Iterator[Block]:
+    for block in blocks:
+        yield from [block] if block["kind"] == "picture" else _pictures(block.get("blocks", ()))

@@ -13,10 +13,13 @@ Block = dict[str, Any]
 
 class Section(NamedTuple):
     title: str
-    summary: Sequence[Block]  # what to conclude; the summaries open the report, before the claims
-    body: Sequence[Block]  # figures and tables, after the claims
+    summary: Sequence[Block]  # what to conclude
+    body: Sequence[Block]  # figures and tables
     made_from: Mapping[str, Mapping[str, Any]]  # tables that close the report, by title
     headline: str = ""  # the finding in a sentence or two, for the top of the page and for the terminal
+    ranking: Mapping[str, Any] = {}  # its cases for the reader to pick, from `ranking.ranking`
+    before_claims: Sequence[Block] = ()  # what to know when reading its claims
+    references: Sequence[str] = ()  # the works that it cites, in full
 
 
 def heading(text: str) -> Block:

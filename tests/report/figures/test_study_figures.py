@@ -1,7 +1,10 @@
 import itertools
 
 import numpy as np
+import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from made_up_study import made_up_cube
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_rgba
@@ -9,6 +12,7 @@ from matplotlib.text import Text
 
 from dipolebench.analysis.statistics.scores import Scores
 from dipolebench.head.head import Head
+from dipolebench.methods.interface.registry import PAPER_METHODS, built_in
 from dipolebench.report.figures import (
     against_snr,
     courses,
@@ -19,7 +23,14 @@ from dipolebench.report.figures import (
     r2_curves,
     reconstructions,
 )
-from dipolebench.report.figures.style import METHOD_LOOKS, method_styles, new_figure, plain, save_figure
+from dipolebench.report.figures.style import (
+    add_numbers,
+    method_styles,
+    new_figure,
+    numbers_of,
+    plain,
+    save_figure,
+)
 from dipolebench.simulation.toy import toy_head
 
 LONG_NAME = "a_method_of_my_own_with_the_longest_name"
@@ -27,7 +38,7 @@ GRIDS = {
     "paper": {},
     "smallest": {"methods": ["mine"], "configurations": ["single"], "snrs": [2.5], "locations": 1},
     "crowded": {
-        "methods": [*METHOD_LOOKS, LONG_NAME],
+        "methods": [*built_in(), LONG_NAME],
         "configurations": ["single", "two_asym_high", "three_low"],
         "snrs": [-100, -30, -27.5, -25, -20, -15, -10, -5, 0, 5, 10],
         "locations": 2,
@@ -131,11 +142,57 @@ def test_a_wild_tai_does_not_flatten_the_other_curves():
     assert set(curves.lines[1].get_ydata()) == {-1}
 
 
-def test_a_method_keeps_its_look_in_any_company_and_shares_it_with_none():
-    names = [*METHOD_LOOKS, "mine", *(f"mine_{i}" for i in range(5))]
-    styles = method_styles(names)
-    assert len({style["color"] for style in styles.values()}) == len(names)
-    assert method_styles(["mine", "ebb"]) == {name: styles[name] for name in ("mine", "ebb")}
+def as_seen(colour):
+    """CIELAB for full colour vision, protanopia and deuteranopia."""
+    rgb = np.array(to_rgba(colour)[:3])
+    linear = np.where(rgb > 0.04045, ((rgb + 0.055) / 1.055) ** 2.4, rgb / 12.92)
+    protan = [[0.152, 1.053, -0.205], [0.115, 0.786, 0.099], [-0.004, -0.048, 1.052]]
+    deutan = [[0.367, 0.861, -0.228], [0.280, 0.673, 0.047], [-0.012, 0.043, 0.969]]
+    to_xyz = np.array([[0.434, 0.376, 0.190], [0.213, 0.715, 0.072], [0.018, 0.109, 0.873]])
+    x, y, z = np.cbrt(to_xyz @ (np.array([np.eye(3), protan, deutan]) @ linear).clip(0.009, 1).T)
+    return np.array([116 * y, 500 * (x - y), 200 * (y - z)])
+
+
+@given(st.lists(st.sampled_from(built_in()) | st.text(min_size=1), min_size=2, max_size=12, unique=True))
+@settings(derandomize=True, max_examples=30, deadline=None)
+def test_up_to_twelve_methods_have_colours_that_the_colour_blind_tell_apart(names):
+    colours = [as_seen(style["color"]) for style in method_styles(names).values()]
+    assert min(np.linalg.norm(a - b, axis=0).min() for a, b in itertools.combinations(colours, 2)) > 14
+
+
+def test_no_two_methods_share_a_look_and_the_papers_keep_theirs_in_any_company():
+    styles = method_styles([*(f"mine_{i}" for i in range(44)), *PAPER_METHODS])
+    assert len({tuple(style.values()) for style in styles.values()}) == 50
+    assert all(method_styles([name]) == {name: styles[name]} for name in PAPER_METHODS)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", FIGURES)
+def test_a_figure_has_numbers(name):
+    assert numbers_of(
+        FIGURES[name](Scores(made_up_cube(configurations=["single", "two_sym_high"], snrs=[0])))
+    )
+
+
+def test_a_figures_numbers_are_the_means_that_it_draws(tmp_path):
+    cube = made_up_cube(["mnm", "ebb"], ["single", "three_low"], [-10, 0])
+    cube["sai"].loc["ebb", "single", -10] += 0.3
+    save_figure(heatmaps.draw(Scores(cube), "sai"), [tmp_path / "map.csv"])
+    table = pd.read_csv(tmp_path / "map.csv", index_col=[0, 1, 2, 3])["mean_sai"]
+    np.testing.assert_allclose(
+        table.to_xarray().sel({"method": cube["method"]}), cube["sai"].mean("location"), 1e-5
+    )
+    ahead = [
+        row for row in numbers_of(against_snr.draw(Scores(cube), "sai")) if row["significantly_ahead_of"]
+    ]
+    assert [(row["method"], row["configuration"], row["snr_db"]) for row in ahead] == [("ebb", "single", -10)]
+
+
+def test_a_users_text_in_the_numbers_is_no_formula(tmp_path):
+    add_numbers(figure := new_figure(1, layout=None), name="=1+1", value=[-1.5, np.nan])
+    add_numbers(figure, other='a,"b"')
+    save_figure(figure, [tmp_path / "f.csv"])
+    assert (tmp_path / "f.csv").read_text() == 'name,value,other\n\'=1+1,-1.5,\n\'=1+1,,\n,,"a,""b"""\n'
 
 
 def test_the_same_figure_is_saved_as_the_same_bytes_and_dollars_stay_text(tmp_path, monkeypatch):

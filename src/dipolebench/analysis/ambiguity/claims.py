@@ -1,4 +1,4 @@
-"""The claims of Bekhti et al. (2018), judged over many random problems.
+"""The claims of the slides of Bekhti et al. (2019), judged over many random problems.
 
 Every check rests on a share of problems, and holds if its exact 95% interval is above a half. A comparison of
 two things counts only the problems in which they differ.
@@ -15,7 +15,8 @@ from dipolebench.analysis.claims.claim import NOT_RUN, Check, Claim, describe, r
 from dipolebench.analysis.statistics.student import ALPHA
 from dipolebench.arrays import Array
 
-SOURCE = "Bekhti et al. 2018"
+SOURCE = "the slides of Bekhti et al. 2019"
+NEEDS = "an interval above 50%"
 PUBLISHED_SWITCH_STEPS = 1.63
 # Values this close, relatively, are a tie: solvers reach the same minimum only to about this.
 TIE = 1e-6
@@ -29,7 +30,7 @@ def most(label: str, holds: Array | xr.DataArray) -> Check:
     """Whether something holds in most problems."""
     wins = np.asarray(holds, bool)
     interval, above = _above_half(wins, np.ones_like(wins))
-    return Check(f"{label} in {wins.sum()} of {len(wins)}{interval}", above)
+    return Check(f"{label} in {wins.sum()} of {len(wins)}{interval}", above, NEEDS)
 
 
 def lower(label: str, first: Array | xr.DataArray, second: Array | xr.DataArray) -> Check:
@@ -39,7 +40,7 @@ def lower(label: str, first: Array | xr.DataArray, second: Array | xr.DataArray)
     wins = differ & (a < b)
     interval, above = _above_half(wins, differ)
     tally = f"{wins.sum()}, the reverse in {np.sum(differ & ~wins)}{interval}, a tie in {np.sum(~differ)}"
-    return Check(f"{label} in {tally}", above)
+    return Check(f"{label} in {tally}", above, NEEDS)
 
 
 def _above_half(wins: Array, counted: Array) -> tuple[str, Array]:
@@ -51,20 +52,27 @@ def _above_half(wins: Array, counted: Array) -> tuple[str, Array]:
 
 
 def _judge(
-    n_problems: int, name: str, claim: str, paper: str, place: str, *parts: Sequence[Check], note: str = ""
+    n_problems: int,
+    name: str,
+    claim: str,
+    paper: str,
+    place: str,
+    *parts: Sequence[Check],
+    figure: str,
+    note: str = "",
 ) -> Claim:
     measured, source = "; ".join(filter(None, [describe(parts), note])), f"{SOURCE}, {place}"
     if n_problems < FEWEST_PROBLEMS:
         measured += f"; a verdict needs {FEWEST_PROBLEMS} problems or draws"
         return Claim(claim, paper, measured, NOT_RUN, source, name)
     result, stability = verdict(parts)
-    return Claim(claim, paper, measured, result, source, name, stability)
+    return Claim(claim, paper, measured, result, source, name, stability, figure)
 
 
 def toy_claims(problems: xr.Dataset) -> list[Claim]:
     l1, half = problems.sel(solver="l1"), problems.sel(solver="l1/2")
     commonest, uniform = problems["commonest_is_true"], problems["uniform_is_true"]
-    judge = partial(_judge, len(commonest))
+    judge = partial(_judge, len(commonest), figure="example_modes")
     return [
         judge(
             "l_half_sparser",
@@ -73,6 +81,7 @@ def toy_claims(problems: xr.Dataset) -> list[Claim]:
             "1-D example",
             [most("fewer sources", half["low_noise_sources"] < l1["low_noise_sources"])],
             [most("closer fit", half["low_noise_misfit"] < l1["low_noise_misfit"])],
+            figure="example_penalties",
         ),
         judge(
             "no_support_recovery",
@@ -80,6 +89,7 @@ def toy_claims(problems: xr.Dataset) -> list[Claim]:
             "none, in one problem",
             "1-D example",
             [most("none with l1", ~l1["path_has_truth"]), most("none with l1/2", ~half["path_has_truth"])],
+            figure="example_penalties",
         ),
         judge(
             "local_minima",
@@ -88,6 +98,7 @@ def toy_claims(problems: xr.Dataset) -> list[Claim]:
             "1-D example",
             [most("more than one", problems["n_modes"] > 1)],
             note=f"median {problems['n_modes'].median():g} found",
+            figure="example_penalties",
         ),
         judge(
             "sampled_starts_1d",
@@ -95,6 +106,7 @@ def toy_claims(problems: xr.Dataset) -> list[Claim]:
             "sampling improves the start",
             "conclusion",
             [lower("lower", problems["best_objective"], problems["uniform_objective"])],
+            figure="example_penalties",
         ),
         judge(
             "commonest_mode",
@@ -138,7 +150,7 @@ def simulation_claims(draws: xr.Dataset) -> list[Claim]:
     best = f"the best of {int(meg['n_samples'][0])} starts"
     exact = f"the uniform start finds the true support in {int((meg['uniform_distance_mm'] == 0).sum())}"
     distances = meg["best_distance_mm"], meg["uniform_distance_mm"]
-    judge = partial(_judge, len(distances[0]))
+    judge = partial(_judge, len(distances[0]), figure="modes_draws")
     return [
         judge(
             "sampled_starts_objective",

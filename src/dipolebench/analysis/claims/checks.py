@@ -39,68 +39,73 @@ class Statement(NamedTuple):
     paper: str
     first: Part
     second: Part | None = None  # of a claim that needs two effects, such as "good here and poor there"
+    figure: str = ""  # the one that shows it, if not that of its part of the paper
 
     def judge(self, scores: Scores) -> Claim:
-        source = f"Belardinelli 2012, {self.place}"
+        source = f"Belardinelli et al. 2012, {self.place}"
         try:
             parts = [part(scores) for part in (self.first, self.second) if part]
         except NotRun as lack:
             return Claim(self.claim, self.paper, str(lack), NOT_RUN, source, self.id)
         result, stability = verdict(parts)
-        return Claim(self.claim, self.paper, describe(parts), result, source, self.id, stability)
+        return Claim(self.claim, self.paper, describe(parts), result, source, self.id, stability, self.figure)
 
 
 def near(label: str, values: Array, low: float, high: float | None = None) -> Check:
     """The mean is within the tolerance of the paper's value, or of its range."""
-    test = _test(values)
-    return Check(_describe(label, test), _within(test.mean, low, low if high is None else high))
+    test, high = _test(values), low if high is None else high
+    return Check(_describe(label, test), _within(test.mean, low, high), f"a mean of {_range(low, high)}")
 
 
 def at_least(label: str, values: Array, level: float = GOOD) -> Check:
     """The mean is at most the tolerance under `level`, and its 95% interval reaches it."""
     test = _test(values)
-    return Check(_describe(label, test), (test.mean >= level - TOLERANCE) & (test.ci_high >= level))
+    needs = f"a mean ≥ {level - TOLERANCE:.2f} and an interval that reaches {level:.2f}"
+    return Check(_describe(label, test), (test.mean >= level - TOLERANCE) & (test.ci_high >= level), needs)
 
 
 def poor(label: str, values: Array) -> Check:
     """Fails both conditions of being good, so that no mean can be both."""
     test = _test(values)
-    return Check(_describe(label, test), (test.mean < GOOD - TOLERANCE) & (test.ci_high < GOOD))
+    needs = f"a mean < {GOOD - TOLERANCE:.2f} and an interval under {GOOD:.2f}"
+    return Check(_describe(label, test), (test.mean < GOOD - TOLERANCE) & (test.ci_high < GOOD), needs)
 
 
 def above(label: str, values: Array, level: float = 0.0) -> Check:
     """The whole 95% interval is over `level`."""
     test = _test(values)
-    return Check(_describe(label, test), test.ci_low > level)
+    return Check(_describe(label, test), test.ci_low > level, f"an interval above {level:g}")
 
 
 def significant(label: str, differences: Array, n_tests: int = PAPER_TESTS) -> Check:
     """Positive, and significant after Bonferroni's correction."""
     test = _test(differences)
-    return Check(_describe(label, test, n_tests), test.t > critical_t(test.n, ALPHA / n_tests))
+    holds = test.t > critical_t(test.n, ALPHA / n_tests)
+    return Check(_describe(label, test, n_tests), holds, f"a difference above 0 with p < {ALPHA}")
 
 
 def no_gain(label: str, differences: Array, n_tests: int = PAPER_TESTS) -> Check:
     """Not significantly positive."""
     test = _test(differences)
-    return _undetected(label, test, test.t, n_tests)
+    return _undetected(label, test, test.t, n_tests, f"p ≥ {ALPHA}, or a difference of at most 0")
 
 
 def no_difference(label: str, differences: Array) -> Check:
     """Not significant either way."""
     test = _test(differences)
-    return _undetected(label, test, np.abs(test.t), PAPER_TESTS)
+    return _undetected(label, test, np.abs(test.t), PAPER_TESTS, f"p ≥ {ALPHA}")
 
 
 def similar(label: str, differences: Array) -> Check:
     """Within the tolerance of zero, or not significant."""
-    check = no_difference(label, differences)
-    return Check(check.text, check.holds | near(label, differences, 0).holds)
+    same, small = no_difference(label, differences), near(label, differences, 0)
+    return Check(same.text, same.holds | small.holds, f"{same.needs}, or {small.needs}")
 
 
 def favoured(label: str, log_bayes_factors: Array) -> Check:
     frequency = _frequency(log_bayes_factors)
-    return Check(_describe_exceedance(label, frequency), frequency.exceedance >= DECISIVE)
+    needs = f"an exceedance ≥ {DECISIVE}"
+    return Check(_describe_exceedance(label, frequency), frequency.exceedance >= DECISIVE, needs)
 
 
 def comparable(label: str, log_bayes_factors: Array) -> Check:
@@ -108,19 +113,27 @@ def comparable(label: str, log_bayes_factors: Array) -> Check:
     frequency = _frequency(log_bayes_factors)
     times = max(1, PAPER_LOCATIONS / log_bayes_factors.shape[-1])
     exceedance = Frequency(1 + times * (frequency.a - 1), 1 + times * (frequency.b - 1)).exceedance
-    return Check(_describe_exceedance(label, frequency), np.abs(exceedance - 0.5) < DECISIVE - 0.5)
+    text, needs = _describe_exceedance(label, frequency), f"an exceedance of {ALPHA} to {DECISIVE}"
+    if times > 1:
+        text += f", exceedance {exceedance[0]:.3f} at {PAPER_LOCATIONS} locations"
+    return Check(text, np.abs(exceedance - 0.5) < DECISIVE - 0.5, needs)
 
 
 def posterior_near(label: str, log_bayes_factors: Array, value: float) -> Check:
     frequency = _frequency(log_bayes_factors)
-    return Check(f"{label}: {_posterior(frequency)}", _within(frequency.mean, value, value))
+    needs = f"a posterior of {_range(value, value)}"
+    return Check(f"{label}: {_posterior(frequency)}", _within(frequency.mean, value, value), needs)
+
+
+def _range(low: float, high: float) -> str:
+    return f"{number(low - TOLERANCE, '.2f')} to {number(high + TOLERANCE, '.2f')}"
 
 
 def _within(values: Array, low: float, high: float) -> Array:
     return (low - TOLERANCE <= values) & (values <= high + TOLERANCE)
 
 
-def _undetected(label: str, test: Mean, t: Array, n_tests: int) -> Check:
+def _undetected(label: str, test: Mean, t: Array, n_tests: int, needs: str) -> Check:
     """Not significant, nor would it be with the same mean and spread at the paper's size."""
     n = np.maximum(test.n, PAPER_LOCATIONS)
     holds, text = (
@@ -129,7 +142,7 @@ def _undetected(label: str, test: Mean, t: Array, n_tests: int) -> Check:
     )
     if not holds[0] and n[0] > test.n[0]:
         text += f", significant at {PAPER_LOCATIONS} locations"
-    return Check(text, holds)
+    return Check(text, holds, needs)
 
 
 def _test(values: Array) -> Mean:

@@ -24,6 +24,11 @@ class Claim(NamedTuple):
     source: str  # the paper and the place in it
     id: str  # a short name that stays the same
     stability: float = math.nan  # the share of resamples with the same verdict; NaN if not run
+    figure: str = ""  # the name of the figure that shows it
+
+    @property
+    def work(self) -> str:
+        return self.source.partition(", ")[0]
 
     @property
     def is_firm(self) -> bool:
@@ -33,6 +38,7 @@ class Claim(NamedTuple):
 class Check(NamedTuple):
     text: str
     holds: Array  # in each row of `resamples`
+    needs: str = ""  # the threshold that decides it
 
 
 @cache
@@ -58,5 +64,7 @@ def verdict(parts: Sequence[Sequence[Check]]) -> tuple[str, float]:
 def describe(parts: Sequence[Sequence[Check]]) -> str:
     checks = [check for part in parts for check in part]
     tally = " and ".join(f"{sum(check.holds[0] for check in part)} of {len(part)}" for part in parts)
-    texts = [check.text + ("" if check.holds[0] else " (fails)") for check in checks]
+    texts = [
+        f"{check.text} ({'holds' if check.holds[0] else 'fails'}: needs {check.needs})" for check in checks
+    ]
     return "; ".join([f"{tally} checks hold", *texts] if len(checks) > 2 else texts)

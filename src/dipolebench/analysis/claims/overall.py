@@ -41,6 +41,7 @@ STATEMENTS = (
         "At high SNR, EBB finds weakly correlated sources to within a few millimetres.",
         "a few mm",
         lambda s: [at_least(*x) for x in each_snr(s, "sai", EBB, LOW, HIGH_SNRS, MESH_MM)],
+        figure="sai_heatmaps",
     ),
     Statement(
         "sparse_resist_noise",
@@ -69,6 +70,7 @@ STATEMENTS = (
         "about 1 cm",
         lambda s: [at_least(*x) for m in SPARSE for x in each_snr(s, "sai", m, ALL, SNRS[2:])],
         lambda s: [poor(*x) for m in SPARSE for x in each_snr(s, "sai", m, ALL, SNRS[2:], MESH_MM)],
+        figure="sai_heatmaps",
     ),
     Statement(
         "bilateral_no_effect",
@@ -98,6 +100,7 @@ STATEMENTS = (
             above(f"{m}, SAI at 14 mm less that at 5 mm", sai(s, m, ALL) - sai(s, m, ALL, SNRS, MESH_MM))
             for m in SPARSE
         ],
+        figure="sai_heatmaps",
     ),
     Statement(
         "ebb_all_or_nothing",

@@ -85,6 +85,7 @@ ONE_SOURCE = (
         "One source: at -20 dB, EBB is as precise as the mesh.",
         "the mesh's resolution, 5 mm",
         lambda s: [at_least("SAI at 5 mm", sai(s, EBB, ONE, [-20], MESH_MM))],
+        figure="sai_heatmaps",
     ),
     Statement(
         "one_ebb_at_30",
@@ -120,6 +121,7 @@ ONE_SOURCE = (
         "One source: MNM keeps an SAI of 0.7 to 0.8 at 10 mm, at every SNR.",
         "0.70 to 0.80",
         lambda s: [near(*x, 0.7, 0.8) for x in each_snr(s, "sai", MNM, ONE, SNRS, 10)],
+        figure="sai_heatmaps",
     ),
 )
 
@@ -172,6 +174,7 @@ TWO_SOURCES = (
         "Bilateral priors do not help even with symmetric, highly correlated sources.",
         "no benefit",
         lambda s: [no_gain(*x) for m in SPARSE for x in leads(s, m, UNILATERAL[m], ["two_sym_high"])],
+        figure="priors_and_correlation",
     ),
     Statement(
         "two_ard_equals_gs",
@@ -186,6 +189,7 @@ TWO_SOURCES = (
         "Two sources: high correlation lowers the SAI of EBB.",
         "|t| = 4.5, N = 1000, p < 1e-6",
         lambda s: [significant("SAI lost", correlation_loss(s, EBB, TWO), n_tests=1)],
+        figure="priors_and_correlation",
     ),
     Statement(
         "two_mnm_worst",
@@ -205,6 +209,7 @@ TWO_SOURCES = (
             for snrs, size_mm in ((HIGH_SNRS, 14), ([-30], 30))
             for x in each_snr(s, "sai", MNM, TWO, snrs, size_mm)
         ],
+        figure="sai_heatmaps",
     ),
 )
 
@@ -230,6 +235,7 @@ THREE_SOURCES = (
         "Three sources: high correlation lowers the SAI of EBB.",
         "|t| = 2.32, N = 250, p < 0.05",
         lambda s: [significant("SAI lost", correlation_loss(s, EBB, THREE), n_tests=1)],
+        figure="priors_and_correlation",
     ),
     Statement(
         "three_mnm_worst",

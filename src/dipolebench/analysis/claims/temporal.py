@@ -37,6 +37,7 @@ STATEMENTS = (
         "Two sources: ARD has a TAI of 0.7 or more at 10 mm, from -10 dB up.",
         "at least 0.70",
         lambda s: [at_least(*x) for x in each_snr(s, "tai", ARD, TWO, SNRS[2:], 10)],
+        figure="tai_heatmaps",
     ),
     Statement(
         "tai_ard_leads_gs",

@@ -4,7 +4,17 @@ from dipolebench.analysis.claims import evidence, overall, spatial, temporal
 from dipolebench.analysis.claims.claim import Claim
 from dipolebench.analysis.statistics.scores import Scores
 
-STATEMENTS = overall.STATEMENTS + spatial.STATEMENTS + temporal.STATEMENTS + evidence.STATEMENTS
+FIGURES = {
+    overall: "sai_against_snr",
+    spatial: "sai_against_snr",
+    temporal: "tai_against_snr",
+    evidence: "free_energy",
+}
+STATEMENTS = tuple(
+    each._replace(figure=each.figure or figure)
+    for part, figure in FIGURES.items()
+    for each in part.STATEMENTS
+)
 
 
 def judge(scores: Scores) -> list[Claim]:

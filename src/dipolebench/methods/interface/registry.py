@@ -78,6 +78,15 @@ def _definition(reference: str) -> ast.FunctionDef | None:
     return next((n for n in tree.body if isinstance(n, ast.FunctionDef) and n.name == name), None)
 
 
+def meaning_of(reference: str) -> str:
+    """What the method is: the first line of a built-in's module docstring, or of a user's function's."""
+    path, (where, _, name) = source_of(reference), reference.rpartition(":")
+    tree = ast.parse(path.read_bytes(), str(path))
+    own = [node for node in tree.body if isinstance(node, ast.FunctionDef) and node.name == name]
+    text = next(map(ast.get_docstring, own), None) if where else ast.get_docstring(tree)
+    return (text or f"Defined in {path.name}.").partition("\n")[0].replace("`", "")
+
+
 def files_of(reference: str, options: Any) -> list[Path]:
     """The file that holds the method, and the files that its options name."""
     return [source_of(reference), *_named_files(options)]

@@ -5,17 +5,25 @@ from dipolebench.pipeline.jobs.job import Job
 from dipolebench.pipeline.jobs.stored_scores import load_scores
 from dipolebench.pipeline.jobs.stored_text import save_json
 from dipolebench.report import robustness, study
+from dipolebench.report.ranking import ranking, scenarios_headline
+from dipolebench.report.references import PAPER
 from dipolebench.report.section import Section, made_from
 from dipolebench.report.uncertainty import uncertainty_section
 
 
 def describe_study(job: Job) -> None:
-    scores, params = load_scores(job.input("scores")), job.params
-    summary, body = (
-        study.summary(scores, params["changed"]),
+    cube, scores, params = read_cube(job.input("scores")), load_scores(job.input("scores")), job.params
+    section = Section(
+        "The study",
+        study.summary(scores),
         study.body(scores, job.inputs["figures"], params["example"]),
+        made_from(cube.attrs),
+        study.headline(scores, params["meanings"]),
+        ranking(cube, params["meanings"]),
+        study.before_claims(params["changed"]),
+        [PAPER],
     )
-    save_json(job, Section("The study", summary, body, made_from(read_cube(job.input("scores")).attrs)))
+    save_json(job, section)
 
 
 def describe_uncertainty(job: Job) -> None:
@@ -26,4 +34,6 @@ def describe_uncertainty(job: Job) -> None:
 def describe_robustness(job: Job) -> None:
     cube = read_cube(job.input("cube"))
     summary, body = robustness.summary(cube), robustness.body(cube, job.inputs["figures"])
-    save_json(job, Section("Realistic conditions", summary, body, made_from(cube.attrs)))
+    cases = ranking(cube, job.params["meanings"])
+    section = Section("Realistic conditions", summary, body, made_from(cube.attrs), references=[PAPER])
+    save_json(job, section._replace(headline=scenarios_headline(cases), ranking=cases))

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,14 @@ from matplotlib.figure import Figure
 
 from dipolebench.analysis.statistics.comparisons import t_test_rows
 from dipolebench.analysis.statistics.scores import SEARCH_SIZE_MM, Scores, defined_mean
-from dipolebench.report.figures.panels import configuration_title, plot_means, score_limits, snr_axis
-from dipolebench.report.figures.style import PAGE_WIDTH, method_legend, method_styles, new_figure
+from dipolebench.report.figures.panels import (
+    add_means,
+    configuration_title,
+    plot_means,
+    score_limits,
+    snr_axis,
+)
+from dipolebench.report.figures.style import PAGE_WIDTH, method_legend, method_styles, new_figure, numbers_of
 from dipolebench.scoring.scores import SCORES
 
 COLUMNS = 4
@@ -58,6 +65,13 @@ def draw(scores: Scores, score: str) -> Figure:
             ]
             _significance(below, marks, len(pairs), [] if column else names)
             snr_axis(below, scores.snrs)
+    grid_axes = {"method": scores.methods, "configuration": scores.configurations, "snr_db": scores.snrs}
+    add_means(figure, score, values, **grid_axes)
+    beaten = defaultdict(list)
+    for (a, b, *condition), winner in winners.items():
+        beaten[winner, *condition].append(b if winner == a else a)
+    for mean in numbers_of(figure):
+        mean["significantly_ahead_of"] = " ".join(beaten[tuple(map(mean.get, grid_axes))])
     return figure
 
 

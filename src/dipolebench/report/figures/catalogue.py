@@ -62,7 +62,7 @@ STUDY = {
     "free_energy": Drawing(
         "free_energy",
         "Free energy",
-        "Random-effects model selection over locations. "
+        "How often each method of a pair is the better model of the data, by random-effects model selection. "
         "Purple favours the first method of a pair, orange the second.",
     ),
     "reconstructions": Drawing(
@@ -74,7 +74,8 @@ STUDY = {
     "ppv_curves": Drawing(
         "ppv_curves",
         "Positive predictive value (Figure 7)",
-        "The example at {snr}. Each step adds the next largest peak; the mean of a curve is the SAI. "
+        "The share of the peaks' summed size that lies near a true source, in the example at {snr}. "
+        "Each step adds the next largest peak; the mean of a curve is the SAI. "
         "Curves that coincide are drawn one within another.",
     ),
     "r2_curves": Drawing(
@@ -85,7 +86,8 @@ DESIGN = {
     "patches": Drawing(
         "patches",
         "Patch profiles (Figure 2)",
-        "The patch at one vertex, for four values of the smoothness s. ARD and GS use 0.6 by default.",
+        "The methods ard and gs build their images from small patches of cortex. This is the patch at one "
+        "vertex, for four values of the smoothness s; their default is 0.6.",
     ),
     "locations": Drawing(
         "locations",
@@ -102,14 +104,15 @@ UNCERTAINTY = {
     "example_penalties": Drawing(
         "example_penalties",
         "l1 against l1/2",
-        "Ten measurements of 20 locations; columns 11 to 20 are strongly correlated. Triangles mark the two "
-        "true sources, and white is exactly zero. Below, the objective on the way from each of its minima to "
-        "the next.",
+        "Ten measurements of 20 locations; columns 11 to 20 are strongly correlated. Blue triangles mark "
+        "the two true sources, and white is exactly zero. λ is the weight of the penalty. Below, the "
+        "objective on the way from each of its minima to the next.",
     ),
     "example_modes": Drawing(
         "example_modes",
         "Modes of the 1-D example",
-        "True sources are orange. Modes and their co-activation are sparse, while the mean and correlation "
+        "True sources are blue. Modes and their co-activation (how often two locations are active "
+        "together) are sparse, while the mean and correlation "
         "of the same posterior are dense. In the mirrored example, columns 11 to 20 repeat 1 to 10.",
     ),
     "modes_draws": Drawing(

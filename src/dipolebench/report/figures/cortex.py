@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 
 from dipolebench.arrays import Array
 from dipolebench.head.head import Head
+from dipolebench.report.figures.style import TRUE_COLOUR
 
 # Which hemispheres a view shows, and the directions to the right of the picture and to its top.
 VIEWS = {
@@ -24,7 +25,7 @@ SIDE_VIEWS = ("left lateral", "left medial", "right medial", "right lateral")
 ACTIVITY_COLOURS = "inferno_r"
 HEMISPHERE_GAP_MM = 4.0
 MARGIN = 0.04
-RING: dict[str, Any] = {"s": 45, "facecolors": "none", "edgecolors": "#0072b2", "linewidths": 0.9}
+RING: dict[str, Any] = {"s": 45, "facecolors": "none", "edgecolors": TRUE_COLOUR, "linewidths": 0.9}
 
 
 @dataclass(frozen=True, eq=False)

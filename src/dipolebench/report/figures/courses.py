@@ -5,7 +5,7 @@ import seaborn as sns
 from matplotlib.figure import Figure
 
 from dipolebench.analysis.labels import number
-from dipolebench.report.figures.style import new_figure
+from dipolebench.report.figures.style import add_numbers, new_figure
 from dipolebench.simulation.configurations import CONFIGURATIONS
 from dipolebench.simulation.courses import MEAN_HZ, SD_HZ, draw_courses
 from dipolebench.simulation.streams import stream
@@ -26,6 +26,15 @@ def draw(configurations: list[str], seed: int, samples: int, sfreq: float) -> Fi
     for (lines, histogram, matrix), name in zip(grid, kinds.values(), strict=True):
         kind = CONFIGURATIONS[name]
         courses, frequencies = draw_courses(kind, samples, sfreq, stream(seed, "example courses", name))
+        source, time = np.ix_(np.arange(1, kind.n_sources + 1), np.arange(samples) / sfreq)
+        add_numbers(
+            figure,
+            configuration=name,
+            source=source,
+            time_s=time,
+            amplitude=courses,
+            frequency_hz=frequencies,
+        )
         numbers = [str(i + 1) for i in range(kind.n_sources)]
         for course, label, (colour, dashes) in zip(courses, numbers, LINES, strict=False):
             lines.plot(np.arange(samples) / sfreq, course, color=colour, linestyle=dashes, label=label)

@@ -6,9 +6,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from dipolebench.arrays import Array
-from dipolebench.report.figures.style import new_figure
+from dipolebench.report.figures.style import TRUE_COLOUR, add_variables, new_figure
 
-COLOUR, TRUE_COLOUR = "#0072b2", "#d55e00"
+COLOUR = "#999999"
 TICKS = [1, 5, 10, 15, 20]
 
 
@@ -23,7 +23,7 @@ def draw(example: xr.Dataset) -> Figure:
     _modes(panels["a"], default, colours, "Commonest modes")
     panels["b"].bar(locations, default["support_frequency"], color=colours)
     panels["b"].set(title="Support frequency", ylim=(0, 1))
-    _matrix(figure, panels["c"], default["coactivation"].values, "Co-activation", "Blues", 0)
+    _matrix(figure, panels["c"], default["coactivation"].values, "Co-activation", "Greys", 0)
 
     _modes(panels["d"], mirrored, colours, "Commonest modes, mirrored columns")
     panels["d"].axvline(len(locations) / 2 + 0.5, color="0.5", linewidth=0.6)
@@ -35,14 +35,14 @@ def draw(example: xr.Dataset) -> Figure:
     panels["e"].set_title("Posterior mean and SD")
     correlation = covariance / np.outer(sd, sd)
     np.fill_diagonal(correlation, np.nan)
-    _matrix(figure, panels["f"], correlation, "Posterior correlation", "RdBu_r", -np.nanmax(abs(correlation)))
+    _matrix(figure, panels["f"], correlation, "Posterior correlation", "PuOr_r", -np.nanmax(abs(correlation)))
 
     panels["g"].bar(locations, mirrored["support_frequency"], color=colours)
     panels["g"].set(title="Support frequency, mirrored columns", ylim=(0, 1))
     for name in "abcdefg":
         panels[name].set(xticks=TICKS, xlabel="Location", xlim=(0.5, len(locations) + 0.5))
 
-    for name, label, colour in ("gibbs", "Published", "#e69f00"), ("default", "Collapsed", COLOUR):
+    for name, label, colour in ("gibbs", "Published", "#e69f00"), ("default", "Collapsed", "#000000"):
         run = example.sel(run=name)
         label += f": a switch every {float(run['switch_steps']):.2f} steps"
         panels["h"].step(
@@ -52,6 +52,9 @@ def draw(example: xr.Dataset) -> Figure:
     panels["h"].set_ylim(top=1.25 * float(example["visit"].max() + 1))
     panels["h"].locator_params(axis="y", integer=True)
     panels["h"].legend(loc="upper center", ncols=2, fontsize=6)
+    modes = ["amplitude", "frequency", "support_frequency", "coactivation", "visit"]
+    shown = example[["truth", *modes, "posterior_mean", "posterior_covariance"]]
+    add_variables(figure, shown.assign_coords(dict.fromkeys(("location", "partner"), locations)))
     return figure
 
 

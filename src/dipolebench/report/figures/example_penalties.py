@@ -4,9 +4,9 @@ import numpy as np
 import xarray as xr
 from matplotlib.figure import Figure
 
-from dipolebench.report.figures.style import METHOD_LOOKS, new_figure
+from dipolebench.report.figures.style import TRUE_COLOUR, add_variables, new_figure
 
-SOLVER_COLOURS = {"l1": METHOD_LOOKS["mxne"][0], "l1/2": METHOD_LOOKS["irmxne"][0]}
+SOLVER_COLOURS = {"l1": "#e69f00", "l1/2": "#009e73"}
 
 
 def draw(example: xr.Dataset) -> Figure:
@@ -24,10 +24,17 @@ def draw(example: xr.Dataset) -> Figure:
             path = example.sel(noise=noise, solver=solver)
             axes = upper.add_subplot(grid[row, column], xscale="log", title=f"{solver}, {noise:.0%} noise")
             values = path["path_amplitude"].where(path["path_amplitude"] != 0).values.T
-            mesh = axes.pcolormesh(penalty, locations, values, cmap="coolwarm", vmin=-limit, vmax=limit)
+            mesh = axes.pcolormesh(penalty, locations, values, cmap="PuOr_r", vmin=-limit, vmax=limit)
             axes.set(xlabel="λ / λmax", ylabel="Location", yticks=[1, 5, 10, 15, 20])
             true = locations[example["truth"].values != 0]
-            axes.plot([1.04] * len(true), true, "k<", transform=axes.get_yaxis_transform(), clip_on=False)
+            axes.plot(
+                [1.04] * len(true),
+                true,
+                "<",
+                color=TRUE_COLOUR,
+                transform=axes.get_yaxis_transform(),
+                clip_on=False,
+            )
             fit.plot(penalty, path["path_misfit"], color=colour, label=solver, linestyle=("--", "-")[column])
             maps.append(axes)
         upper.colorbar(mesh, ax=maps, label="Amplitude", pad=0.04)
@@ -42,4 +49,6 @@ def draw(example: xr.Dataset) -> Figure:
     axes.set_xticks(stops, supports)
     axes.set_title("Straight lines between the commonest modes, 20% noise")
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    shown = example[["truth", "path_amplitude", "path_misfit", "tour_objective"]]
+    add_variables(figure, shown.assign_coords(location=locations))
     return figure

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from dipolebench.analysis.statistics.comparisons import selection_rows
 from dipolebench.analysis.statistics.scores import Scores
 from dipolebench.report.figures.mosaic import draw_mosaic
-from dipolebench.report.figures.style import new_figure, say_missing
+from dipolebench.report.figures.style import add_numbers, new_figure, say_missing
 
 
 def draw(scores: Scores) -> Figure:
@@ -24,7 +24,7 @@ def draw(scores: Scores) -> Figure:
         [[posteriors.get((*pair, name, snr), np.nan) for snr in scores.snrs] for pair in pairs]
         for name in scores.configurations
     ]
-    return draw_mosaic(
+    figure = draw_mosaic(
         np.array([blocks]),
         [""],
         scores.configurations,
@@ -35,3 +35,9 @@ def draw(scores: Scores) -> Figure:
         colours="PuOr",
         colour_label="Expected posterior of the pair's first method",
     )
+    for (a, b, name, snr), value in posteriors.items():
+        if name in scores.configurations and snr in scores.snrs:
+            add_numbers(
+                figure, method_a=a, method_b=b, configuration=name, snr_db=snr, expected_posterior=value
+            )
+    return figure

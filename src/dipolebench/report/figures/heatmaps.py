@@ -4,12 +4,13 @@ from matplotlib.figure import Figure
 
 from dipolebench.analysis.statistics.scores import Scores, defined_mean
 from dipolebench.report.figures.mosaic import draw_mosaic
+from dipolebench.report.figures.panels import add_means
 from dipolebench.report.figures.style import SCORE_COLOURS
 from dipolebench.scoring.scores import SCORES
 
 
 def draw(scores: Scores, score: str) -> Figure:
-    return draw_mosaic(
+    figure = draw_mosaic(
         defined_mean(scores.values[score], axis=3).swapaxes(2, 3),
         list(scores.labels.values()),
         scores.configurations,
@@ -20,3 +21,6 @@ def draw(scores: Scores, score: str) -> Figure:
         colours=SCORE_COLOURS,
         colour_label=f"Mean {SCORES[score].title}",
     )
+    grid = {"method": scores.methods, "configuration": scores.configurations, "snr_db": scores.snrs}
+    add_means(figure, score, scores.values[score].swapaxes(3, 4), **grid, search_size_mm=scores.sizes_mm)
+    return figure

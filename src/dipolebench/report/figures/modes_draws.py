@@ -4,16 +4,16 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from dipolebench.analysis.ambiguity.sensors import TITLES
-from dipolebench.report.figures.style import new_figure
+from dipolebench.report.figures.style import add_variables, new_figure
 
-COLOUR = "#0072b2"
+COLOUR = "#000000"
 
 
 def draw(draws: xr.Dataset) -> Figure:
     figure = new_figure(2.2)
     spread, *panels = figure.subplots(1, 3)
     labels = [TITLES[name].replace(" + ", "\n+ ") for name in draws["sensors"].values]
-    spread.plot(labels, draws["spread_mm"].values.T, "o-", color=COLOUR, linewidth=0.4, alpha=0.7)
+    spread.plot(labels, draws["spread_mm"].values.T, "o-", color=COLOUR, linewidth=0.4, alpha=0.5)
     spread.set(title="Ambiguity", ylabel="Spread of the modes (mm)")
     meg = draws.sel(sensors="meg306")
     gain = meg["best_objective"] - meg["uniform_objective"]
@@ -27,4 +27,6 @@ def draw(draws: xr.Dataset) -> Figure:
     for axes in panels:
         axes.set_xlabel("Draw")
         axes.locator_params(axis="x", integer=True)
+    shown = ["spread_mm", "best_objective", "uniform_objective", "best_distance_mm", "uniform_distance_mm"]
+    add_variables(figure, draws[shown])
     return figure

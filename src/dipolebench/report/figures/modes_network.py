@@ -12,10 +12,10 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
 from dipolebench.analysis.ambiguity.sensors import TITLES
+from dipolebench.analysis.labels import place
 from dipolebench.arrays import Array
 from dipolebench.report.figures.cortex import ACTIVITY_COLOURS, Cortex, draw_cortex, mark_vertices
-from dipolebench.report.figures.style import new_figure, say_missing
-from dipolebench.report.uncertainty import place
+from dipolebench.report.figures.style import TRUE_COLOUR, add_numbers, coordinates, new_figure, say_missing
 
 VIEWS = (("left lateral", "right lateral"), ("left medial", "right medial"))
 # Rarer locations are not drawn.
@@ -31,6 +31,10 @@ def draw(cubes: Sequence[xr.Dataset]) -> Figure:
     for i, cube in enumerate(cubes):
         frequency = cube["support_frequency"].values
         shown = np.argsort(frequency, kind="stable")[np.sort(frequency) >= LEAST_FREQUENCY]
+        where = {"sensors": cube.attrs["sensors"], "location": shown}
+        add_numbers(
+            figure, **where, **coordinates(cube["position_mm"].values[shown]), frequency=frequency[shown]
+        )
         for row, column in np.ndindex(2, 2):
             view = VIEWS[row][column]
             axes = figure.add_subplot(grid[2 * i + row, column])
@@ -43,7 +47,7 @@ def draw(cubes: Sequence[xr.Dataset]) -> Figure:
         axes = figure.add_subplot(grid[2 * i : 2 * i + 2, 2])
         title = f"{TITLES[cube.attrs['sensors']]}: spread {float(cube['spread_mm']):.1f} mm"
         axes.set_title(title, fontweight="bold")
-        _network(axes, cube, shown[-MOST_NODES:])
+        _network(figure, axes, cube, shown[-MOST_NODES:])
     figure.colorbar(
         SCALE,
         ax=figure.axes,
@@ -65,7 +69,7 @@ def _dots(frequency: Array) -> dict[str, Any]:
     }
 
 
-def _network(axes: Axes, cube: xr.Dataset, nodes: Array) -> None:
+def _network(figure: Figure, axes: Axes, cube: xr.Dataset, nodes: Array) -> None:
     """Each hemisphere on its own side of a circle, the front at the top."""
     if not len(nodes):
         say_missing(axes, "No location is active")
@@ -79,6 +83,13 @@ def _network(axes: Axes, cube: xr.Dataset, nodes: Array) -> None:
     points = np.column_stack([np.cos(angles), np.sin(angles)])
     together = np.triu(cube["coactivation"].sel(active=nodes, partner=nodes).values, 1)
     for a, b in np.argwhere(together > np.sort(together, axis=None)[-MOST_LINES - 1 :][0]):
+        add_numbers(
+            figure,
+            sensors=cube.attrs["sensors"],
+            location=nodes[a],
+            partner=nodes[b],
+            frequency=together[a, b],
+        )
         bend = (points[a] + points[b]) / 6
         curve = Path([points[a], bend, points[b]], [Path.MOVETO, Path.CURVE3, Path.CURVE3])
         share = together[a, b] / together.max()
@@ -97,7 +108,7 @@ def _network(axes: Axes, cube: xr.Dataset, nodes: Array) -> None:
             ha="right" if left else "left",
             va="center",
             fontsize=5,
-            color="#0072b2" if node in true else "black",
+            color=TRUE_COLOUR if node in true else "black",
             fontweight="bold" if node in true else "normal",
         )
     axes.set(xlim=(-1.9, 1.9), ylim=(-1.9, 1.9), aspect="equal")

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from dipolebench.analysis.ambiguity.sensors import TITLES
-from dipolebench.report.figures.style import PAGE_WIDTH, new_figure
+from dipolebench.report.figures.style import PAGE_WIDTH, add_numbers, new_figure
 
 BINS = 40
 UNIFORM: dict[str, Any] = {"color": "#d55e00", "linestyle": "-", "linewidth": 1.6, "label": "Uniform start"}
@@ -36,14 +36,17 @@ def draw(cubes: Sequence[xr.Dataset]) -> Figure:
         for axes, (label, samples, *marks) in zip(column, panels, strict=True):
             values = np.asarray(samples)[np.isfinite(samples)]
             low, high = (values.min(), max(values.max(), values.min() + 1)) if len(values) else (0, 1)
-            axes.hist(
+            shares, edges, _ = axes.hist(
                 values,
                 BINS,
                 range=(low, high),
                 weights=np.full(len(values), 1 / samples.size),
-                color="#56b4e9",
+                color="#b3b3b3",
             )
+            where = {"sensors": cube.attrs["sensors"], "quantity": label}
+            add_numbers(figure, **where, of="Sampled starts", low=edges[:-1], high=edges[1:], share=shares)
             for mark, style in zip(marks, (UNIFORM, BEST), strict=True):
+                add_numbers(figure, **where, of=style["label"], low=mark, high=mark)
                 axes.axvline(mark, **style)
             axes.set(xlabel=label, ylabel="Sampled starts")
             axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))

@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from dipolebench.analysis.labels import number
 from dipolebench.analysis.statistics.student import t_test
 from dipolebench.arrays import Array
+from dipolebench.report.figures.style import add_numbers
 from dipolebench.simulation.configurations import CONFIGURATIONS
 
 MOST_SNR_TICKS = 6
@@ -26,6 +28,14 @@ def plot_means(axes: Axes, snrs: Sequence[float], values: Array, **style: Any) -
     low, mean, high = np.maximum([test.mean - test.se, test.mean, test.mean + test.se], LOWEST_DRAWN)
     axes.vlines(snrs, low, high, style["color"], linewidth=0.7)
     axes.plot(snrs, mean, **style)
+
+
+def add_means(figure: Figure, score: str, values: Array, **axes: Any) -> None:
+    """Give the figure the means of `values` over their last axis, with a column for each of the others."""
+    if not np.isnan(values).all():
+        test = t_test(values)
+        labels = dict(zip(axes, np.ix_(*axes.values()), strict=True))
+        add_numbers(figure, **labels, n=test.n, **{f"mean_{score}": test.mean}, se=test.se)
 
 
 def snr_ticks(

@@ -8,7 +8,7 @@ from dipolebench.head.head import Head
 from dipolebench.head.mesh import Mesh
 from dipolebench.head.patches import patch_patterns
 from dipolebench.report.figures.cortex import Cortex, draw_cortex
-from dipolebench.report.figures.style import new_figure
+from dipolebench.report.figures.style import add_numbers, new_figure
 
 SMOOTHNESSES = (0.2, 0.4, 0.6, 0.8)
 CORE = 0.6  # the paper counts the vertices over this share of the peak
@@ -30,6 +30,7 @@ def draw(head: Head) -> Figure:
     for (above, below), smoothness, pattern in zip(grid.T, SMOOTHNESSES, patterns, strict=True):
         scale = draw_cortex(above, cortex, VIEW, pattern, limits=(SHOWN, 1))
         above.set_title(f"s = {smoothness}\n{np.sum(pattern > CORE)} over {CORE:.0%} of the peak")
+        add_numbers(figure, smoothness=smoothness, distance_mm=distances[near], weight=pattern[near])
         below.axhline(CORE, color="0.6", linewidth=0.6, linestyle="--")
         below.scatter(distances[near], pattern[near], s=5, color="0.15", linewidths=0)
         below.set(xlabel="Distance from centre (mm)", ylim=(-0.05, 1.05))

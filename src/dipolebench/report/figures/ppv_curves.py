@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from dipolebench.report.figures.curves import graded_legend, method_panels
-from dipolebench.report.figures.style import plain, say_missing
+from dipolebench.report.figures.style import add_numbers, plain, say_missing
 from dipolebench.scoring.accuracy import SEARCH_SIZES_MM
 
 
@@ -19,6 +19,8 @@ def draw(examples: list[dict[str, Any]]) -> Figure:
         if not (n := curves.shape[1]):
             say_missing(axes, "no peak")
             continue
+        sizes, peaks = np.ix_(SEARCH_SIZES_MM, np.arange(1, n + 1))
+        add_numbers(figure, method=example["label"], search_size_mm=sizes, peaks=peaks, ppv=curves)
         # Curves often coincide, so each is drawn over a wider one.
         for i in reversed(range(len(curves))):
             axes.stairs(

@@ -1,5 +1,7 @@
 """The paper's Figure 11: bilateral against unilateral priors, and EBB by the correlation of its sources."""
 
+import contextlib
+import itertools
 from typing import NamedTuple
 
 from matplotlib.axes import Axes
@@ -7,8 +9,9 @@ from matplotlib.figure import Figure
 
 from dipolebench.analysis.statistics.comparisons import Row, t_test_rows
 from dipolebench.analysis.statistics.scores import SEARCH_SIZE_MM, NotRun, Scores
-from dipolebench.report.figures.panels import configuration_title, plot_means, snr_axis
-from dipolebench.report.figures.style import method_styles, new_figure, say_missing
+from dipolebench.arrays import Array
+from dipolebench.report.figures.panels import add_means, configuration_title, plot_means, snr_axis
+from dipolebench.report.figures.style import PAGE_WIDTH, method_styles, new_figure, numbers_of, say_missing
 
 MARK_HEIGHT = -0.08
 
@@ -39,22 +42,44 @@ PANELS = (
 
 
 def draw(scores: Scores) -> Figure:
-    figure = new_figure(4.2)
-    spans = ((0, slice(1, 3)), (0, slice(3, 5)), (1, slice(0, 2)), (1, slice(2, 4)), (1, slice(4, 6)))
-    grid = figure.add_gridspec(2, 6)
+    curves = {}
+    for panel in PANELS:
+        with contextlib.suppress(NotRun):
+            places = zip(panel.methods, panel.configurations, strict=True)
+            curves[panel] = [scores.data_sets("sai", method, [name], scores.snrs) for method, name in places]
+    if not curves:
+        figure = new_figure(0.8, width=4.5)
+        say_missing(figure.add_subplot(), "The grid has none of the pairs that this figure compares.")
+        return figure
+    # A row for the priors and one for the correlation, each centred.
+    rows = [list(row) for _, row in itertools.groupby(curves, lambda panel: panel.methods[0] == "ebb")]
+    widest = max(map(len, rows))
+    figure = new_figure(2.1 * len(rows), PAGE_WIDTH * widest / 3)
+    grid = figure.add_gridspec(len(rows), 2 * widest)
     significant = [row for row in t_test_rows(scores, ["sai"]) if row["significant"]]
-    for panel, span in zip(PANELS, spans, strict=True):
-        axes = figure.add_subplot(grid[span], title=panel.title)
-        try:
-            _draw_panel(axes, scores, panel, significant)
-        except NotRun as lack:
-            say_missing(axes, "not run:\n" + str(lack).replace(", ", ",\n"))
+    for i, row in enumerate(rows):
+        for j, panel in enumerate(row):
+            start = widest - len(row) + 2 * j
+            axes = figure.add_subplot(grid[i, start : start + 2], title=panel.title)
+            marked = _draw_panel(axes, scores, panel, curves[panel], significant)
+            for method, name, curve in zip(panel.methods, panel.configurations, curves[panel], strict=True):
+                add_means(
+                    figure,
+                    "sai",
+                    curve[None, None],
+                    method=[method],
+                    configuration=[name],
+                    snr_db=scores.snrs,
+                )
+                for numbers in numbers_of(figure)[-len(scores.snrs) :]:
+                    numbers["significant"] = numbers["snr_db"] in marked
     return figure
 
 
-def _draw_panel(axes: Axes, scores: Scores, panel: Panel, significant: list[Row]) -> None:
-    places = zip(panel.methods, panel.configurations, strict=True)
-    curves = [scores.data_sets("sai", method, [name], scores.snrs) for method, name in places]
+def _draw_panel(
+    axes: Axes, scores: Scores, panel: Panel, curves: list[Array], significant: list[Row]
+) -> list[float]:
+    """Returns the SNRs at which the curves differ significantly."""
     styles = method_styles(panel.methods)
     for curve, method, label, line in zip(curves, panel.methods, panel.labels, ("--", "-"), strict=True):
         fill = {"markerfacecolor": "white"} if line == "--" else {}
@@ -70,3 +95,4 @@ def _draw_panel(axes: Axes, scores: Scores, panel: Panel, significant: list[Row]
     axes.set(ylim=(2 * MARK_HEIGHT, 1.04), ylabel=f"SAI at {SEARCH_SIZE_MM:g} mm")
     snr_axis(axes, scores.snrs)
     axes.legend(loc="best", bbox_to_anchor=(0, 0.12, 1, 0.88))
+    return snrs

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from dipolebench.analysis.labels import decibels
 from dipolebench.analysis.statistics.scores import Scores, defined_mean
 from dipolebench.report.figures.curves import graded_legend, method_panels
-from dipolebench.report.figures.panels import LOWEST_DRAWN, score_limits
+from dipolebench.report.figures.panels import LOWEST_DRAWN, add_means, score_limits
 from dipolebench.report.figures.style import say_missing
 
 TICKS_MM = (3, 5, 10, 20, 30)
@@ -16,6 +16,9 @@ def draw(scores: Scores, configuration: str) -> Figure:
     values = scores.values["tai"][:, scores.configurations.index(configuration)].swapaxes(2, 3)
     figure, panels = method_panels(list(scores.labels.values()), "Search size (mm)", "R²")
     colours = graded_legend(figure, "SNR", [decibels(snr) for snr in scores.snrs])
+    add_means(
+        figure, "tai", values, method=scores.methods, snr_db=scores.snrs, search_size_mm=scores.sizes_mm
+    )
     limits = score_limits(values)
     for axes, curves in zip(panels, np.maximum(defined_mean(values), LOWEST_DRAWN), strict=True):
         if np.isnan(curves).all():

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from dipolebench.analysis.labels import TOLD_MARK, TOLD_NOTE, decibels
 from dipolebench.head.head import Head
 from dipolebench.report.figures.cortex import SIDE_VIEWS, Cortex, draw_cortex, mark_vertices
-from dipolebench.report.figures.style import new_figure, plain
+from dipolebench.report.figures.style import add_numbers, coordinates, new_figure, plain
 
 SHOWN = 0.1  # of the largest amplitude
 # In inches. The panels are placed by hand, as a layout engine takes seconds for so many.
@@ -37,12 +37,18 @@ def draw(head: Head, examples: list[dict[str, Any]]) -> Figure:
         )
         for i in range(len(snrs)):
             power = example[f"{i}/image"]
+            amplitude = np.sqrt(power / (power.max() or 1))
+            lit = np.union1d(np.flatnonzero(amplitude >= SHOWN), sources)
+            where = {
+                "vertex": lit,
+                **coordinates(head.mesh.positions_mm[lit]),
+                "is_source": np.isin(lit, sources),
+            }
+            add_numbers(figure, method=example["label"], snr_db=snrs[i], **where, amplitude=amplitude[lit])
             for column, view in enumerate(views):
                 x = LEFT + i * block + column * PANEL_WIDTH
                 axes = figure.add_axes(tuple(per_inch * (x, y, PANEL_WIDTH, PANEL_HEIGHT)))
-                scale = draw_cortex(
-                    axes, cortex, view, np.sqrt(power / (power.max() or 1)), limits=(SHOWN, 1)
-                )
+                scale = draw_cortex(axes, cortex, view, amplitude, limits=(SHOWN, 1))
                 mark_vertices(axes, cortex, view, sources, s=110, linewidths=0.7)
                 if not row:
                     title = f"{decibels(snrs[i])}\n{view}"

@@ -1,6 +1,6 @@
 """What all figures share: sizes, fonts, a colour and a marker for each method, and how they are saved."""
 
-import zlib
+import itertools
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 PAGE_WIDTH = 7.2  # inches: two columns of a journal
 DPI = 300
 SCORE_COLOURS = "viridis"
+TRUE_COLOUR = "#0072b2"  # of the true sources, in every figure
 MISSING_COLOUR = "#d9d9d9"  # in no colour map that is used, so NaN never looks like a value
 RC: dict[Any, Any] = {
     "font.size": 7,
@@ -44,52 +45,26 @@ RC: dict[Any, Any] = {
     "pdf.fonttype": 42,  # journals refuse Type 3 fonts
 }
 
-# Okabe and Ito's palette for the paper's methods and Paul Tol's for the others. No palette keeps twenty
-# colours apart for every reader, so similar colours have different markers.
-METHOD_LOOKS = {
-    "mnm": ("#000000", "s"),
-    "ebb": ("#0072b2", "o"),
-    "ard_uni": ("#56b4e9", "v"),
-    "ard_bi": ("#009e73", "^"),
-    "gs_uni": ("#e69f00", "<"),
-    "gs_bi": ("#d55e00", ">"),
-    "ebb_z": ("#332288", "D"),
-    "sbl": ("#cc79a7", "*"),
-    "bma": ("#882255", "P"),
-    "all_priors": ("#4477aa", "p"),
-    "gs_ebb": ("#cc3311", "h"),
-    "transient": ("#228833", "d"),
-    "mxne": ("#999933", "X"),
-    "irmxne": ("#117733", "p"),
-    "mne": ("#777777", "d"),
-    "dspm": ("#44aa99", "h"),
-    "sloreta": ("#aa4499", "s"),
-    "eloreta": ("#cc6677", "o"),
-    "lcmv": ("#6699cc", "X"),
-    "gamma_map": ("#997700", "D"),
-    "rap_music": ("#663333", "v"),
-}
-OTHER_COLOURS = ("#ee3377", "#004488", "#ccbb44", "#225555", "#ee7733", "#33bbee", "#994455")
-OTHER_MARKERS = ("H", "P", "d", "*", "X", "p", "8", "D")
+# Okabe and Ito's palette without its yellow, then five that stay far from those for red-green blindness too.
+COLOURS = (
+    *("#0072b2", "#d55e00", "#009e73", "#000000", "#e69f00", "#56b4e9", "#cc79a7"),
+    *("#332288", "#ddcc77", "#225555", "#bbbbbb", "#225522"),
+)
+# No palette keeps more colours apart. Where one comes round again, its marker is another.
+MARKERS = ("o", ">", "^", "s", "<", "v", "*", "D", "P", "X", "p", "d", "h")
+# These have the same look in every figure, by its place in the two lists.
+OWN_LOOKS = {"ebb": 0, "gs_bi": 1, "ard_bi": 2, "mnm": 3, "gs_uni": 4, "ard_uni": 5, "sbl": 6}
 
 
 def method_styles(names: Iterable[str]) -> dict[str, dict[str, Any]]:
-    """`color` and `marker` of each method. A user's method gets its own from its name."""
-    styles, taken = {}, set[int]()
-    for name in map(str, names):
-        if name in METHOD_LOOKS:
-            colour, marker = METHOD_LOOKS[name]
-        else:
-            slot = zlib.crc32(name.encode()) % len(OTHER_COLOURS)
-            while slot in taken:
-                slot += 1
-            taken.add(slot)
-            colour, marker = (
-                OTHER_COLOURS[slot % len(OTHER_COLOURS)],
-                OTHER_MARKERS[slot % len(OTHER_MARKERS)],
-            )
-        styles[name] = {"color": colour, "marker": marker}
-    return styles
+    """`color` and `marker` of each method. One without a look of its own takes the first that is free."""
+    looks = {name: OWN_LOOKS.get(name) for name in map(str, names)}
+    free = (i for i in itertools.count() if i not in looks.values())
+    places = {name: next(free) if i is None else i for name, i in looks.items()}
+    return {
+        name: {"color": COLOURS[i % len(COLOURS)], "marker": MARKERS[i % len(MARKERS)]}
+        for name, i in places.items()
+    }
 
 
 def method_labels(cube: "xr.Dataset") -> dict[str, str]:
@@ -128,8 +103,25 @@ def say_missing(axes: Axes, reason: str) -> None:
 def add_numbers(figure: Figure, **columns: Any) -> None:
     """Add rows to the figure's CSV file: one for each element of the columns, broadcast together."""
     values = (array.ravel().tolist() for array in np.broadcast_arrays(*columns.values()))
-    rows = vars(figure).setdefault("numbers", [])
-    rows += (dict(zip(columns, row, strict=True)) for row in zip(*values, strict=True))
+    numbers_of(figure).extend(dict(zip(columns, row, strict=True)) for row in zip(*values, strict=True))
+
+
+def add_variables(figure: Figure, cube: "xr.Dataset") -> None:
+    """Add every value of `cube` to the figure's numbers, with a column for each dimension."""
+    for name, variable in cube.items():
+        place = dict(
+            zip(map(str, variable.dims), np.ix_(*(cube[dim].values for dim in variable.dims)), strict=True)
+        )
+        add_numbers(figure, quantity=name, value=variable.values, **place)
+
+
+def coordinates(positions_mm: Any) -> dict[str, Any]:
+    """Positions (n, 3) as columns for `add_numbers`."""
+    return dict(zip(("x_mm", "y_mm", "z_mm"), positions_mm.T, strict=True))
+
+
+def numbers_of(figure: Figure) -> list[dict[str, Any]]:
+    return vars(figure).setdefault("numbers", [])
 
 
 def save_figure(figure: Figure, paths: Sequence[Path]) -> None:
@@ -139,7 +131,7 @@ def save_figure(figure: Figure, paths: Sequence[Path]) -> None:
         figure.set_layout_engine(None)
     for path in paths:
         if path.suffix == ".csv":
-            rows = vars(figure).get("numbers", [])
+            rows = numbers_of(figure)
             blank = {column: "" for row in rows for column in row}
             write_table(path, list(blank), (blank | row for row in rows))
             continue
