@@ -78,16 +78,16 @@ temporal_modes: 16
 #   # `jitter`, `bursts`, `mismatch`, `combined`, or several joined by `+`. Null is all of these that the head
 #   # allows.
 #   scenarios: null
-#   # As the study's `methods`. Null is those; if they include the paper's six, also `sbl`, tuned schemes, the
-#   # paper's future work and MNE's methods.
+#   # As the study's `methods`. Null is those; if they include the paper's six, also `sbl` and its best
+#   # rivals.
 #   methods: null
 #   # Null is the study's.
 #   configurations: null
-#   # Null is the study's.
+#   # Null is the study's; of the paper's five, only -30, -10 and 10.
 #   snr_db: null
-#   # Data sets in each condition. Null is the study's, but at most 2.
+#   # Data sets in each condition. Null is the study's, but at most 8.
 #   locations: null
-#   # Modes sampled for each data set of `ideal` and `mismatch`; 0 for none.
+#   # Modes sampled for a third of the data sets of `ideal` and `mismatch`; 0 for none.
 #   calibration_samples: 60
 #   # The standard deviation of an `extended` source.
 #   patch_sd_mm: 6.0

@@ -11,7 +11,7 @@ from timing import unit
 
 from dipolebench.analysis.statistics.student import t_test
 from dipolebench.methods.interface.entry import Entry
-from dipolebench.pipeline.robustness_methods import CORE_SCENARIOS, POINTS
+from dipolebench.pipeline.robustness_methods import POINTS
 
 ENTRIES = [
     Entry("sbl", "sbl", {}, "pooled"),
@@ -31,7 +31,7 @@ def main(locations=4, seed=2):
     print("| Scenario | Method | Miss rate | Less that of sbl | SAI | Units | Times sbl's time |")
     print("|---|---|---|---|---|---|---|")
     with threadpool_limits(1):
-        for scenario in CORE_SCENARIOS:
+        for scenario in ("ideal", "mismatch"):
             data, results = data_sets(scenario, seed, locations), {}
             for entry in ENTRIES:
                 measure(entry, data[:1])  # imports, kernels and what depends on the head alone

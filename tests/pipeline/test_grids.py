@@ -5,8 +5,6 @@ from dipolebench.pipeline import resources
 from dipolebench.pipeline.config.load import load_config
 from dipolebench.pipeline.grids import robustness_grid, study_grid
 
-MNE_METHODS = {"mne", "dspm", "sloreta", "eloreta", "lcmv", "gamma_map", "rap_music"}
-
 
 def study(**values):
     return study_grid(load_config(values))
@@ -16,10 +14,17 @@ def robustness(**values):
     return robustness_grid(load_config(values))
 
 
-def test_by_default_every_method_runs_under_ideal_and_mismatch():
+def test_by_default_every_method_runs_under_every_scenario_at_eight_locations():
     grid = robustness()
-    assert grid.methods.keys() >= MNE_METHODS | {"sbl", "bma", "ard_bi"}
-    assert grid.methods_under("ideal") == grid.methods_under("mismatch") == list(grid.methods)
+    assert grid.methods.keys() >= {"sbl", "gamma_map", "ard_tuned", "ard_bi"}
+    assert all(grid.methods_under(name) == list(grid.methods) for name in grid.scenarios)
+    assert (grid.config.locations, grid.snr_names) == (8, ["-30", "-10", "10"])
+
+
+def test_a_variant_is_asked_for_by_name_and_its_options_can_be_changed():
+    entry = study(methods=[{"name": "ard_tuned", "options": {"patches": 512}}]).methods["ard_tuned"]
+    assert (entry["function"], entry["trial_handling"]) == ("ard_uni", "averaged")
+    assert entry["options"] == {"patches": 512, "smoothness": 0}
 
 
 def test_the_robustness_grid_follows_the_study_unless_it_is_set():

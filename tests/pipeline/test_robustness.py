@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 import xarray as xr
 from harness import CORES, Study
@@ -36,7 +37,10 @@ def test_the_target_writes_its_cube_figures_and_section(tmp_path):
     # Two locations of one source and two of two, all far above the noise.
     assert cube["support_exact"].sel(scenario="ideal").sum() == 6
     assert cube["support_count"].sel(scenario="off_grid+jitter").isnull().all()
-    assert len(list(tmp_path.glob("results/figures/robustness_*.png"))) == 5
+    assert len(list(tmp_path.glob("results/figures/robustness_*.png"))) == 6
+    board = pd.read_csv(tmp_path / "results/statistics/leaderboard.csv", index_col=["scenario", "method"])
+    assert board.loc[("ideal", "sbl"), ["rank", "recall", "merged_recall"]].tolist() == [1, 1, 1]
+    assert r"\textbf{sbl}" in (tmp_path / "results/statistics/leaderboard.tex").read_text(encoding="utf-8")
     assert "sbl against its rivals" in (tmp_path / "results/report.html").read_text(encoding="utf-8")
     assert not (tmp_path / "results/scores.nc").exists()
     assert not study.scheduled(target="robustness")

@@ -28,6 +28,7 @@ def made_up_cube(
     dims, shape = list(coordinates), [len(values) for values in coordinates.values()]
     variables = {name: (dims, rng.uniform(0.4, 0.6, shape)) for name in ("sai", "tai", "recall")}
     variables["free_energy"] = (dims[:4], 10 * rng.standard_normal(shape[:4]))
+    variables["source_vertex"] = (("location", "source"), np.arange(locations)[:, None])
     coordinates["told_n_sources"] = ("method", [name in told for name in methods])
     attributes = {"settings": json.dumps({"seed": 0}), "versions": json.dumps({"numpy": np.__version__})}
     return xr.Dataset(variables, coordinates, attributes)

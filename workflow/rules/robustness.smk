@@ -1,12 +1,13 @@
 # The study's rules on another grid: realistic scenarios, more methods, and a check of the chain of modes.
 TALLIES = WORK / "robustness/{scenario}/{configuration}/{snr_db}dB/calibration.npz"
 ROBUSTNESS_CUBE = OUT / "robustness.nc"
+LEADERBOARD = expand(OUT / "statistics/leaderboard.{kind}", kind=["csv", "tex"])
 ROBUSTNESS_FIGURES = {
     name: drawing
     for name, drawing in catalogue.ROBUSTNESS.items()
     if ROBUSTNESS.calibrated or drawing.module != "calibration"
 }
-ROBUSTNESS_RESULTS = [ROBUSTNESS_CUBE, *figure_paths(ROBUSTNESS_FIGURES)]
+ROBUSTNESS_RESULTS = [ROBUSTNESS_CUBE, *LEADERBOARD, *figure_paths(ROBUSTNESS_FIGURES)]
 
 
 rule robustness:
@@ -85,6 +86,21 @@ rule collect_robustness:
         same_sources=["method"],
     shell:
         job("cubes.collect_scores")
+
+
+rule rank_methods:
+    """The methods in order of merit in each scenario, with intervals."""
+    input:
+        cube=ROBUSTNESS_CUBE,
+    output:
+        [result(table, "Robustness") for table in LEADERBOARD],
+    log:
+        LOGS / "rank_methods.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    shell:
+        job("tables.rank_methods")
 
 
 rule draw_robustness:

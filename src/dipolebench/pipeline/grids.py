@@ -6,6 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from dipolebench.analysis.statistics.groups import SNRS
 from dipolebench.digests import content_digest, digest
 from dipolebench.errors import InputError
 from dipolebench.methods.interface.registry import PAPER_METHODS, files_of
@@ -13,7 +14,7 @@ from dipolebench.pipeline.config.load import head_size
 from dipolebench.pipeline.config.methods import MethodSettings
 from dipolebench.pipeline.config.model import Config
 from dipolebench.pipeline.config.robustness import LOCATIONS
-from dipolebench.pipeline.robustness_methods import ADDED, CORE_SCENARIOS
+from dipolebench.pipeline.robustness_methods import ADDED
 from dipolebench.pipeline.watch import source_of_job
 from dipolebench.simulation.scenarios import ANATOMICAL, LOCATION_POOL, SCENARIOS, SIZES, effects_of
 
@@ -23,6 +24,7 @@ NUMERICAL_PACKAGES = ("mne", "nilearn", "numba", "numpy", "scipy")
 PAPER_SETTINGS = ("head", "trials", "trial_handling", "samples", "sfreq", "spatial_modes", "temporal_modes")
 # The paper's example, in its Figure 6. A grid without it shows its first configuration and nearest SNRs.
 EXAMPLE_CONFIGURATION, EXAMPLE_SNRS = "two_asym_low", (0, -20)
+CALIBRATED = ("ideal", "mismatch")
 
 
 def numerical_versions() -> list[str]:
@@ -89,7 +91,7 @@ class Grid:
     def calibrated(self) -> list[str]:
         """The scenarios under which the chain of modes is calibrated."""
         asked = self.pool and self.config.robustness.calibration_samples
-        return [scenario for scenario in self.scenarios if asked and scenario in CORE_SCENARIOS]
+        return [scenario for scenario in self.scenarios if asked and scenario in CALIBRATED]
 
     @property
     def example(self) -> dict[str, Any]:
@@ -121,13 +123,10 @@ def robustness_grid(config: Config) -> Grid:
     runs = [(method, scenarios) for method in own.methods or config.methods]
     names = {method.name.lower() for method, _ in runs}
     if not own.methods and names >= set(PAPER_METHODS):
-        for entry, only in ADDED:
-            under = [name for name in scenarios if only is None or name in only]
-            if under and entry["name"] not in names:
-                runs.append((MethodSettings.model_validate(entry), under))
+        runs += [(MethodSettings.model_validate(name), scenarios) for name in ADDED if name not in names]
     grid = {
         "configurations": own.configurations or config.configurations,
-        "snr_db": own.snr_db or config.snr_db,
+        "snr_db": own.snr_db or (config.snr_db[::2] if config.snr_db == list(SNRS) else config.snr_db),
         "locations": own.locations or min(config.locations, LOCATIONS),
     }
     return Grid(config.model_copy(update=grid), scenarios, runs, LOCATION_POOL)

@@ -1,21 +1,20 @@
 """The words and tables of the report's section on realistic conditions. Every number comes from the cube."""
 
-import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 import xarray as xr
 
-from dipolebench.analysis.labels import number
-from dipolebench.analysis.statistics.advice import RULE
-from dipolebench.analysis.statistics.scenario_scores import calibration, labels, samples
-from dipolebench.analysis.statistics.scores import SEARCH_SIZE_MM, defined_mean
+from dipolebench.analysis.labels import method_label, number
+from dipolebench.analysis.statistics.advice import RULE, advise
+from dipolebench.analysis.statistics.scenario_scores import by_location, calibration, case_titles, labels
+from dipolebench.analysis.statistics.scores import SEARCH_SIZE_MM
 from dipolebench.analysis.statistics.student import t_test
 from dipolebench.arrays import Array
-from dipolebench.methods.interface.registry import PAPER_METHODS
 from dipolebench.report.advice import TOLD, advice_cell
-from dipolebench.report.section import Block, heading, paragraph, picture, table
+from dipolebench.report.section import Block, folded, heading, paragraph, picture, table, terms
+from dipolebench.scoring.peaks import LOBE_MM
 from dipolebench.simulation.scenarios import title_of
 
 # Each of the paper's proposals: the method that carries it out, and the one from which it differs by that.
@@ -27,16 +26,25 @@ PROPOSALS = (
     ("A basis for transients", "transient", "ard_averaged"),
     ("The pseudo-Z beamformer", "ebb_z", "ebb"),
 )
+COMPARED = ("miss", "sai", "cpu_seconds")
+TERMS = {
+    "Miss rate": "The share of the true sources that are not among the largest peaks: 1 less the recall.",
+    "Merged": f"A peak within {LOBE_MM:g} mm of a larger one counts as a lobe of the same source. A method "
+    "that fits dipoles is scored at their own positions.",
+    "False sources": "How many of those merged sources have no true source of their own nearby.",
+    "ROC area": "The chance that the map is higher somewhere near a source than at a vertex far from all.",
+    "Earth mover's distance": "How far the estimated current must move, on average, to reach the sources.",
+    "Spatial dispersion": "The root mean square distance of the map from the nearest source.",
+}
 
 
 def summary(cube: xr.Dataset) -> list[Block]:
-    sai, recall = samples(cube, "sai"), samples(cube, "recall")
+    sai, recall = by_location(cube, "sai"), by_location(cube, "recall")
     methods, told = labels(cube, "method"), cube["told_n_sources"].values.tolist()
     rows = [
-        [title_of(scenario), advice_cell(methods, told, sai[i], recall[i])]
-        for i, scenario in enumerate(labels(cube, "scenario"))
+        [title, advice_cell(methods, told, sai[i], recall[i])] for i, title in enumerate(case_titles(cube))
     ]
-    notes = [f"{RULE} Means are over {sai.shape[2]} data sets a scenario.", *[TOLD] * any(told)]
+    notes = [f"{RULE} Means are over {sai.shape[2]} data sets a row.", *[TOLD] * any(told)]
     return [
         heading("Which method to use in each scenario"),
         table(["Scenario", "Best method"], rows),
@@ -45,7 +53,7 @@ def summary(cube: xr.Dataset) -> list[Block]:
 
 
 def body(cube: xr.Dataset, pictures: Sequence[Path]) -> list[Block]:
-    blocks = list(map(picture, pictures))
+    blocks = [terms(TERMS), *map(picture, pictures)]
     if rows := list(_frequencies(cube)):
         columns = [
             "Scenario",
@@ -54,47 +62,48 @@ def body(cube: xr.Dataset, pictures: Sequence[Path]) -> list[Block]:
             "A source's vertex",
             f"Within {SEARCH_SIZE_MM:g} mm",
         ]
-        blocks.append(table(columns, rows, "The numbers behind the calibration."))
+        blocks.append(folded("The numbers behind the calibration", [table(columns, rows)]))
+    scores = {name: by_location(cube, name) for name in COMPARED}
     differences = ["Change in miss rate", "Change in SAI", "CPU time"]
     paired = "Means of paired differences with 95% intervals, and the ratio of the mean CPU times."
-    if rows := list(_against_rivals(cube)):
+    if rows := list(_against_rivals(cube, scores)):
         blocks += [
             heading("sbl against its rivals"),
             paragraph(
-                "The rivals are the variant of the paper's methods that misses the fewest, and gamma-MAP."
+                "The rival is the best of the other methods, by the same rule as above. A change "
+                "is the score of sbl less the rival's."
             ),
             table(["Scenario", "Rival", "Its miss rate", "That of sbl", *differences], rows, paired),
         ]
-    if rows := list(_proposals(cube)):
+    if rows := list(_proposals(cube, scores)):
         blocks += [
-            heading("The paper's future work"),
-            table(["Proposal", "Methods", "Scenario", *differences], rows, paired),
+            folded(
+                "The paper's future work",
+                [table(["Proposal", "Methods", "Scenario", *differences], rows, paired)],
+            ),
         ]
     return blocks
 
 
-def _against_rivals(cube: xr.Dataset) -> Iterator[list[str]]:
-    methods, misses = labels(cube, "method"), samples(cube, "miss")
-    if "sbl" not in methods:
+def _against_rivals(cube: xr.Dataset, scores: Mapping[str, Array]) -> Iterator[list[str]]:
+    methods, told = labels(cube, "method"), cube["told_n_sources"].values
+    if "sbl" not in methods or len(methods) == 1:
         return
-    functions = [method["function"] for method in json.loads(cube.attrs["settings"])["methods"]]
-    own, means = methods.index("sbl"), defined_mean(misses)
-    for i, scenario in enumerate(labels(cube, "scenario")):
-        for family in (PAPER_METHODS, ("gamma_map",)):
-            if ran := [j for j, function in enumerate(functions) if function in family and means[i, j] >= 0]:
-                rival = ran[means[i, ran].argmin()]
-                rates = _mean(misses[i, rival]), _mean(misses[i, own])
-                yield [title_of(scenario), methods[rival], *rates, *_changes(cube, i, own, rival)]
+    own, misses = methods.index("sbl"), scores["miss"]
+    others = np.delete(np.arange(len(methods)), own)
+    for i, title in enumerate(case_titles(cube)):
+        rival = others[advise(scores["sai"][i, others], 1 - misses[i, others], told[others].tolist()).best]
+        rates = _mean(misses[i, rival]), _mean(misses[i, own])
+        yield [title, method_label(methods[rival], told[rival]), *rates, *_changes(scores, i, own, rival)]
 
 
-def _proposals(cube: xr.Dataset) -> Iterator[list[str]]:
-    methods, ran = labels(cube, "method"), t_test(samples(cube, "recall")).n
-    for title, *pair in PROPOSALS:
+def _proposals(cube: xr.Dataset, scores: Mapping[str, Array]) -> Iterator[list[str]]:
+    methods = labels(cube, "method")
+    for proposal, *pair in PROPOSALS:
         if set(pair) <= set(methods):
             new, old = map(methods.index, pair)
-            for i, scenario in enumerate(labels(cube, "scenario")):
-                if ran[i, new] and ran[i, old]:
-                    yield [title, " against ".join(pair), title_of(scenario), *_changes(cube, i, new, old)]
+            for i, title in enumerate(case_titles(cube)):
+                yield [proposal, " against ".join(pair), title, *_changes(scores, i, new, old)]
 
 
 def _frequencies(cube: xr.Dataset) -> Iterator[list[str]]:
@@ -103,9 +112,9 @@ def _frequencies(cube: xr.Dataset) -> Iterator[list[str]]:
             yield [title_of(scenario), f"{frequency:.2f}", f"{count:.0f}", f"{exact:.2f}", f"{near:.2f}"]
 
 
-def _changes(cube: xr.Dataset, scenario: int, new: int, old: int) -> list[str]:
-    miss, sai, seconds = (samples(cube, score)[scenario] for score in ("miss", "sai", "cpu_seconds"))
-    ratio = seconds[new].sum() / seconds[old].sum() if seconds[old].any() else np.nan
+def _changes(scores: Mapping[str, Array], case: int, new: int, old: int) -> list[str]:
+    miss, sai, seconds = (scores[name][case] for name in COMPARED)
+    ratio = np.nansum(seconds[new]) / (np.nansum(seconds[old]) or np.nan)
     return [_mean(miss[new] - miss[old]), _mean(sai[new] - sai[old]), f"{ratio:.2g} times"]
 
 

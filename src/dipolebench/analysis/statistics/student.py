@@ -36,6 +36,18 @@ def t_test(values: Array) -> Mean:
     return _from_moments(n, mean, defined_mean((values - mean[..., None]) ** 2))
 
 
+def clustered(values: Array, groups: Array) -> Array:
+    """One value for each of the `groups` (values,), whose members are not independent.
+
+    They have the mean of `values`, and their standard error is the cluster-robust one. Groups of one size
+    give their means.
+    """
+    members, defined = groups[:, None] == np.unique(groups), ~np.isnan(values)
+    mean, counts = defined_mean(values)[..., None], defined.astype(float) @ members
+    size = defined_mean(np.where(counts > 0, counts, np.nan))[..., None]
+    return np.where(counts > 0, mean + np.where(defined, values - mean, 0) @ members / size, np.nan)
+
+
 def resampled_t_test(values: Array, counts: Array) -> Mean:
     """The test of each resample, in which the (units,) values are drawn `counts` (resamples, units) times."""
     defined, centre = ~np.isnan(values), defined_mean(values)

@@ -11,6 +11,7 @@ from pydantic import AfterValidator, Field, JsonValue, model_validator
 from dipolebench.errors import unknown
 from dipolebench.methods.interface import registry
 from dipolebench.pipeline.config.base import NAMES, Number, Settings, one_of
+from dipolebench.pipeline.robustness_methods import VARIANTS
 
 # A name goes into file names, CSV cells and the report, and must be plain text in all of them.
 NAME = re.compile(r"[^\W\d_][\w-]{0,39}")
@@ -58,6 +59,11 @@ class MethodSettings(Settings):
             function := entry.get("function", entry.get("name")), str
         ):
             return entry
+        if variant := VARIANTS.get(function):
+            own = entry.get("options") or {}
+            merged = variant.get("options", {}) | own if isinstance(own, dict) else own
+            entry = {"name": function, **variant, **entry, "function": variant["function"], "options": merged}
+            function = variant["function"]
         registry.source_of(function.strip())
         options = entry.get("options") or {}
         if isinstance(options, dict):

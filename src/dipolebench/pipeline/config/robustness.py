@@ -9,7 +9,7 @@ from dipolebench.pipeline.config.configurations import Configurations
 from dipolebench.pipeline.config.methods import Methods
 from dipolebench.simulation.scenarios import LOCATION_POOL, SCENARIOS, SIZES, effects_of
 
-LOCATIONS = 2
+LOCATIONS = 8
 
 
 def _ordered(names: list[str]) -> list[str]:
@@ -29,11 +29,13 @@ class RobustnessGrid(Settings):
     )
     methods: Methods | None = Field(
         None,
-        description="As the study's `methods`. Null is those; if they include the paper's six, also `sbl`, "
-        "tuned schemes, the paper's future work and MNE's methods.",
+        description="As the study's `methods`. Null is those; if they include the paper's six, also `sbl` "
+        "and its best rivals.",
     )
     configurations: Configurations | None = Field(None, description="Null is the study's.")
-    snr_db: Snrs | None = Field(None, description="Null is the study's.")
+    snr_db: Snrs | None = Field(
+        None, description="Null is the study's; of the paper's five, only -30, -10 and 10."
+    )
     locations: Annotated[Whole, Field(ge=1, le=LOCATION_POOL)] | None = Field(
         None, description=f"Data sets in each condition. Null is the study's, but at most {LOCATIONS}."
     )
@@ -41,7 +43,7 @@ class RobustnessGrid(Settings):
         60,
         ge=0,
         le=10**5,
-        description="Modes sampled for each data set of `ideal` and `mismatch`; 0 for none.",
+        description="Modes sampled for a third of the data sets of `ideal` and `mismatch`; 0 for none.",
     )
 
 

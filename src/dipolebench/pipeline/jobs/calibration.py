@@ -1,5 +1,8 @@
 """Run the chain of modes on stored data sets, and tally its support frequencies."""
 
+import math
+from itertools import islice
+
 import numpy as np
 
 from dipolebench.arrays import Array
@@ -15,15 +18,19 @@ from dipolebench.sparse.scaling import scale_problem
 from dipolebench.store import Stored
 
 CHAINS = 2
+# Of so many locations one is sampled, as that costs more than all the methods together.
+ONE_IN = 3
 
 
 def calibrate_modes(job: Job) -> None:
     model, samples, seed = load_model(job.input("head")), job.params["samples"], job.params["seed"]
     for output, data in zip(job.outputs, job.inputs["data"], strict=True):
         if output in job.pending:
+            stored = Stored(data)
+            count = max(2, math.ceil(len(stored["counts"]) / ONE_IN))
             tallies = [
                 tally(_support_frequency(problem, samples, seed), model.mesh, truth)
-                for truth, problem in data_sets(Stored(data), model)
+                for truth, problem in islice(data_sets(stored, model), count)
             ]
             sums = [(name, np.sum([each[name] for each in tallies], axis=0)) for name in tallies[0]]
             job.save([*sums, ("scenario", job.wildcards["scenario"])], output)

@@ -1,10 +1,12 @@
-"""The study's statistics, and the verdicts on the papers' claims."""
+"""The study's statistics, the leaderboard, and the verdicts on the papers' claims."""
 
 from dipolebench.analysis.ambiguity.claims import simulation_claims, toy_claims
 from dipolebench.analysis.claims.verdicts import judge
 from dipolebench.analysis.csv_files import write_table
 from dipolebench.analysis.cube.format import read_cube
 from dipolebench.analysis.statistics import comparisons, example
+from dipolebench.analysis.statistics.leaderboard import as_latex, leaderboard_rows
+from dipolebench.files import written_aside
 from dipolebench.pipeline.jobs.job import Job
 from dipolebench.pipeline.jobs.stored_scores import load_scores
 from dipolebench.pipeline.jobs.stored_text import save_json
@@ -18,6 +20,13 @@ def compare_methods(job: Job) -> None:
     write_table(means, comparisons.MEAN_COLUMNS, comparisons.mean_rows(scores))
     rows = example.example_rows(scores, job.params["configuration"], job.params["snr_db"])
     write_table(example_sai, example.COLUMNS, rows)
+
+
+def rank_methods(job: Job) -> None:
+    rows, (table, latex) = list(leaderboard_rows(read_cube(job.input("cube")))), job.outputs
+    write_table(table, list(rows[0]), rows)
+    with written_aside(latex) as partial:
+        partial.write_text(as_latex(rows), encoding="utf-8")
 
 
 def judge_study(job: Job) -> None:

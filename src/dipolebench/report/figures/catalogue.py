@@ -141,12 +141,18 @@ ROBUSTNESS = {
     "robustness_found": Drawing(
         "scenario_tables",
         "Sources found",
-        "Means over all data sets. Grey: the method was not run.",
+        "Means over all data sets.",
         {"scores": ["recall", "sai"]},
+    ),
+    "robustness_merged": Drawing(
+        "scenario_tables",
+        "With lobes merged",
+        "Means over all data sets. Brighter is better.",
+        {"scores": ["merged_recall", "merged_error_mm", "false_sources", "roc_area"]},
     ),
     "robustness_against_snr": Drawing(
         "scenario_curves",
-        "Misses against SNR",
+        "Misses against the strength of the sources",
         "The methods that most often rank high, with standard errors over the data sets.",
     ),
     "robustness_distances": Drawing(
