@@ -72,9 +72,8 @@ AAL_NAMES = {
 OWN_WORDS = re.compile(
     "superior|inferior|middle|caudal|rostral|anterior|posterior|lateral|medial|transverse|isthmus|pars"
 )
-# A normal distribution in three dimensions as a lattice, in standard deviations.
-_LATTICE = np.mgrid[-3:3.1:0.5, -3:3.1:0.5, -3:3.1:0.5].reshape(3, -1).T
-_LATTICE = _LATTICE[np.vecdot(_LATTICE, _LATTICE) <= 12]
+# A posterior is summed on a grid that reaches so many deviations further, in at most so many steps.
+REACH, STEPS = 3.5, 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,10 +88,17 @@ class Anatomy:
 
     def shares(self, points: Array, chances: Array, sd_mm: float) -> dict[str, float]:
         """How a mixture of normal distributions about `points` divides among the regions, largest first."""
-        voxels = np.rint(apply_trans(self.to_voxels, points[:, None] + sd_mm * _LATTICE)).astype(int)
-        inside = ((voxels >= 0) & (voxels < self.labels.shape)).all(axis=2)
-        weights = np.outer(chances, np.exp(-np.vecdot(_LATTICE, _LATTICE) / 2))[inside]
-        sums = np.bincount(self.labels[*voxels[inside].T].astype(int), weights)
+        low, extent = points.min(axis=0) - REACH * sd_mm, np.ptp(points, axis=0) + 2 * REACH * sd_mm
+        step = max(1.0, extent.max() / STEPS)
+        density = np.zeros(np.rint(extent / step).astype(int) + 1)
+        np.add.at(density, tuple(np.rint((points - low) / step).astype(int).T), chances)
+        for n in density.shape:  # each turn blurs the first axis and makes it the last
+            gaps = np.subtract.outer(np.arange(n), np.arange(n)) * step / sd_mm
+            density = np.tensordot(density, np.exp(-np.minimum(gaps**2, 50) / 2), (0, 0))
+        cells = np.argwhere(density > 1e-5 * density.max())
+        voxels = np.rint(apply_trans(self.to_voxels, low + step * cells)).astype(int)
+        inside = ((voxels >= 0) & (voxels < self.labels.shape)).all(axis=1)
+        sums = np.bincount(self.labels[*voxels[inside].T].astype(int), density[*cells[inside].T])
         found: Counter[str] = Counter()
         for label in self.names.keys() & set(np.flatnonzero(sums).tolist()):
             found[self.names[label]] += sums[label]

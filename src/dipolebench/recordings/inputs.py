@@ -142,7 +142,10 @@ def _baseline_covariance(recording: Recording) -> mne.Covariance | None:
 def _template(
     info: mne.Info, files: RecordingFiles, cache: Path | None, others: Iterable[Path]
 ) -> mne.Forward:
-    from dipolebench.head.forward import template_forward
+    def made() -> mne.Forward:
+        from dipolebench.head.forward import template_forward  # a saved one spares its imports too
+
+        return template_forward(info, bem=files.bem, trans=files.trans, spacing=files.spacing)
 
     eeg = [channel for channel in info["chs"] if channel["kind"] == FIFF.FIFFV_EEG_CH]
     if eeg and "meg" not in info and not has_position(eeg).any():
@@ -151,15 +154,14 @@ def _template(
             "they have the usual names, another of MNE's, or a file"
         )
     if cache is None:
-        return template_forward(info, bem=files.bem, trans=files.trans, spacing=files.spacing)
+        return made()
     path = cache / SAVED_FORWARD.format(key=_key(info, files))
     if not path.is_file():
         with written_aside(path) as partial:
             if saved := next((file for other in others if (file := other / path.name).is_file()), None):
                 shutil.copyfile(saved, partial)
             else:
-                made = template_forward(info, bem=files.bem, trans=files.trans, spacing=files.spacing)
-                made.save(partial, overwrite=True)
+                made().save(partial, overwrite=True)
     # Also when it was just made: the file rounds it, and the first run must give what later ones do.
     return read_with(mne.read_forward_solution, path, "a saved forward model (delete it)")
 

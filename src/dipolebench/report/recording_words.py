@@ -59,17 +59,18 @@ def answer(result: Inversion, settings: Row, peaks: list[dict[str, Any]]) -> str
         start = f"Without a noise covariance or a baseline, a {what} at {when} cannot be told from noise"
     if not peaks:
         return f"{start}, but {result.method} finds no source."
-    places = [row["region"] or f"place {place(row)}" for row in (rows or peaks)]
-    places = list(dict.fromkeys(places))
-    where = _joined([f"the {name}" for name in places[:NAMED_SOURCES]])
-    where += " region" + "s" * (len(places) > 1) if all(row["region"] for row in rows or peaks) else ""
+    named = all(row["region"] for row in (rows or peaks)[:NAMED_SOURCES])
+    places = list(
+        dict.fromkeys(row["region"] if named else place(row) for row in (rows or peaks)[:NAMED_SOURCES])
+    )
+    where = f"in the {_joined(places)} region{'s' * (len(places) > 1)}" if named else f"at {_joined(places)}"
     if not rows:
-        found = f"widespread activity with no focal source, strongest in {where}"
+        found = f"widespread activity with no focal source, strongest {where}"
     elif result.estimate.dipoles is None:
-        found = f"a map whose largest {'peaks lie' if len(rows) > 1 else 'peak lies'} in {where}"
+        found = f"a map whose largest {'peaks lie' if len(rows) > 1 else 'peak lies'} {where}"
     else:
         count = f"{len(rows)} source{'s' * (len(rows) > 1)}"
-        found = f"{count}, {'the largest ' * (len(places) > NAMED_SOURCES)}most likely in {where}"
+        found = f"{count}, {'the largest ' * (len(rows) > NAMED_SOURCES)}most likely {where}"
         found += ", and widespread activity" * is_widespread(result)
     return f"{start}: {found}. The estimate explains {result.explained_variance:.0%} of the whitened data."
 
@@ -186,4 +187,5 @@ def _summary(name: str, settings: Row) -> str:
         line = (inspect.getdoc(load(settings.get("method") or name)) or "").partition("\n")[0]
     except ValueError:  # a function that was passed by itself
         return ""
-    return f" [{line.replace('`', '').rstrip('.')}]" * bool(line)
+    line = line.replace("`", "").rstrip(".")
+    return f' ("{line}")' * bool(line)

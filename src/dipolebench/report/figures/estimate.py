@@ -10,12 +10,12 @@ from matplotlib.figure import Figure
 from dipolebench.head.atlas import anatomy_of, place
 from dipolebench.head.sources import drawing_positions, mesh_of
 from dipolebench.recordings.peaks import peak_indices
-from dipolebench.report.figures.cortex import RING, SIDE_VIEWS, Cortex, draw_cortex
+from dipolebench.report.figures.cortex import SIDE_VIEWS, Cortex, draw_cortex
 from dipolebench.report.figures.style import PAGE_WIDTH, new_figure, plain
 
 VIEWS = (*SIDE_VIEWS[:2], "dorsal", "posterior", *SIDE_VIEWS[2:])
 TIME_COURSES = 4
-PIXELS = 340  # a view's width at 300 dpi
+PIXELS = 250  # along a view, which is about an inch wide
 # Values under this share of the full scale stay grey.
 SHOWN_FROM = 0.25
 # A peak is ringed wherever the cosine between its normal and the eye exceeds this.
@@ -50,15 +50,19 @@ def draw_estimate(
     height = below + 1.25 + 0.2 * bool(title)
     figure, box = new_figure(height, layout=None), np.array([PAGE_WIDTH, height] * 2)
     limits, width = (0.02 if full_scale else SHOWN_FROM, 1.0), PAGE_WIDTH / len(VIEWS)
+    values = size / (full_scale or size.max() or 1)
     best = cortex.best_views(peaks, VIEWS)
     for column, view in enumerate(VIEWS):
         axes = figure.add_axes(tuple([column * width + 0.03, below, width - 0.06, 1.05] / box))
         figure.text((column + 0.5) / len(VIEWS), (below + 1.1) / height, view.capitalize(), ha="center")
-        scale = draw_cortex(axes, cortex, view, size / (full_scale or size.max() or 1), limits=limits)
+        scale = draw_cortex(axes, cortex, view, values, limits=limits)
         for i, peak in enumerate(peaks):
             if cortex.project(view).facing[peak] > IN_VIEW or best[i] == view:
-                (x, y), ring = cortex.project(view).points[peak], dict[str, Any](RING, edgecolors=f"C{i}")
-                axes.scatter(x, y, clip_on=False, **ring | ({} if moves else RING))
+                x, y = cortex.project(view).points[peak]
+                axes.plot(x, y, "o", color=f"C{i * moves}", fillstyle="none", markersize=7, clip_on=False)
+                axes.plot(
+                    x, y, "o", color=scale.to_rgba(values[peak]), markersize=2.5
+                )  # one vertex hardly shows
     bar = figure.add_axes(tuple([PAGE_WIDTH / 2 - 1.2, below - 0.12, 2.4, 0.06] / box))
     figure.colorbar(scale, bar, label=label, orientation="horizontal", ticks=np.linspace(0.25, 1, 4))
     if moves:

@@ -3,14 +3,14 @@
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from matplotlib.patches import PathPatch
 from mne.transforms import apply_trans
 from scipy.spatial import ConvexHull
 from scipy.spatial.distance import cdist
 
 from dipolebench.arrays import Array
-from dipolebench.head.surfaces import fit_sphere
+from dipolebench.head.surfaces import Surface, fit_sphere
 from dipolebench.recordings.result import Inversion
 from dipolebench.recordings.sensor_fit import Fields, sensor_places
 from dipolebench.report.figures.style import PAGE_WIDTH, new_figure
@@ -44,8 +44,8 @@ def draw_fit(result: Inversion, fields: Fields) -> Figure:
         limit = 1.05 * np.abs(panels).max() or 1
         for i in range(3 if len(times) > 1 else 0):
             axes = figure.add_axes(tuple([0.55 + 1.13 * i, bottom, 1.02, ROW_INCHES - 0.45] / box))
-            lines = np.stack(np.broadcast_arrays(times, panels[i]), axis=-1)
-            axes.add_collection(LineCollection(list(lines), colors="0.15", linewidths=0.25, alpha=0.6), False)
+            gapped = np.pad(panels[i], ((0, 0), (0, 1)), constant_values=np.nan)  # one line draws fastest
+            axes.plot(np.tile(np.r_[times, np.nan], len(gapped)), gapped.ravel(), color="0.2", linewidth=0.2)
             axes.axvline(times[peak], color="#d55e00", linewidth=0.6)
             axes.locator_params(nbins=4)
             axes.set(xlim=times[[0, -1]], ylim=(-limit, limit), xlabel="Time (ms)" * (kind == kinds[-1]))
@@ -94,28 +94,27 @@ def _draw_maps(axes: Axes, places: Array, values: Array, *, signed: bool) -> mpl
     outline = np.column_stack([np.cos(angles), np.sin(angles)]) * np.r_[np.ones(60), 1.13, 1][:, None]
     for i, name in enumerate(PANELS):
         axes.plot(*(outline + np.array([2.2 * i, 0])).T, color="0.3", linewidth=0.9, clip_on=False)
-        axes.plot(*(points + np.array([2.2 * i, 0])).T, ".", color="0.2", markersize=1, markeredgewidth=0)
         axes.text(2.2 * i, 1.33, name, ha="center")
+    axes.plot(*points.T, ".", color="0.2", markersize=1.2, markeredgewidth=0)
     axes.set(xlim=(-1.1, 5.5), ylim=(-1.1, 1.1))
     axes.set_axis_off()
     return scale
 
 
-def draw_head(result: Inversion, scalp: Array | None, shape: Array) -> Figure:
-    """The source space, the `scalp`, the digitised `shape` and the sensors, in head coordinates (mm)."""
+def draw_head(result: Inversion, scalp: Surface | None, shape: Array) -> Figure:
+    """The source space, the `scalp`, the digitised `shape` (mm) and the sensors, in head coordinates."""
     head, places = result.observation.head, sensor_places(result)
     cortex = 1000 * apply_trans(head.forward["mri_head_t"], head.sources.mesh.positions_mm / 1000)
     is_eeg = result.observation.reduced.white.types == "eeg"
     layers = {
-        "Source locations": (cortex[:: len(cortex) // 1000 + 1], ".", "0.55", 2.0),
         "Digitised head shape": (shape[:: len(shape) // 300 + 1], ".", "#009e73", 3.5),
         "MEG sensors": (np.unique(places[~is_eeg].round(), axis=0), "s", "#0072b2", 2.2),
         "Electrodes": (places[is_eeg], "o", "#d55e00", 2.8),
     }
-    everything = np.vstack([cortex, places, *([] if scalp is None else [scalp])])
-    low, high = everything.min(axis=0), everything.max(axis=0)
+    everything = np.vstack([cortex, places, shape])
+    low, high = everything.min(axis=0) - 15, everything.max(axis=0) + 15  # the neck is left out
     views = {"From the right": (1, 2), "From behind": (0, 2), "From above": (0, 1)}
-    starts = np.cumsum([0] + [high[across] - low[across] + 25 for across, _ in views.values()])
+    starts = np.cumsum([0] + [high[across] - low[across] + 10 for across, _ in views.values()])
 
     def spread(points: Array) -> list[Array]:
         middle = (low + high) / 2
@@ -126,17 +125,25 @@ def draw_head(result: Inversion, scalp: Array | None, shape: Array) -> Figure:
 
     figure = new_figure(2.7, layout=None)
     axes = figure.add_axes((0.01, 0.1, 0.98, 0.83), aspect="equal")
-    for i, points in enumerate([] if scalp is None else spread(scalp)):
-        axes.fill(*points[ConvexHull(points).vertices].T, color="#f1e6da", label="Scalp" * (i == 0))
+    triangles = scalp.triangles if scalp else None
+    for i, points in enumerate(spread(1000 * scalp.points) if scalp else []):
+        corners = points[triangles]
+        (ax, ay), (bx, by) = (corners[:, 1:] - corners[:, :1]).transpose(1, 2, 0)
+        front = mpl.path.Path.make_compound_path_from_polys(corners[ax * by > ay * bx])
+        axes.add_artist(PathPatch(front, color="#f1e6da", linewidth=0, label="Scalp" * (i == 0)))
+    for i, points in enumerate(spread(cortex) if len(cortex) > 3 else []):
+        hull = points[ConvexHull(points, qhull_options="QJ").vertices]
+        axes.fill(*hull.T, color="0.75", linewidth=0, label="Source space" * (i == 0))
     for name, (points, marker, colour, size) in layers.items():
         if len(points):
             x, y = np.vstack(spread(points)).T
             axes.plot(x, y, marker, color=colour, markersize=size, markeredgewidth=0, label=name)
     top = (high - low)[1:].max() / 2
-    for name, x in zip(views, (starts[1:] + starts[:-1] - 25) / 2, strict=True):
-        axes.text(x, top + 10, name, ha="center")
-    axes.plot([starts[1] - 38, starts[1] + 12], [-top, -top], color="0.1")
-    axes.text(starts[1] - 13, 4 - top, "50 mm", ha="center", size=6)
+    for name, x in zip(views, (starts[1:] + starts[:-1] - 10) / 2, strict=True):
+        axes.text(x, top + 2, name, ha="center")
+    axes.plot([starts[2] - 30, starts[2] + 20], [2 - top] * 2, color="0.1")
+    axes.text(starts[2] - 5, 6 - top, "50 mm", ha="center", size=6)
+    axes.set(xlim=(-10, starts[-1]), ylim=(-top, top))
     axes.set_axis_off()
     figure.legend(loc="lower center", ncols=5, markerscale=2, handletextpad=0.3)
     return figure

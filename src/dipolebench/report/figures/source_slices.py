@@ -72,7 +72,7 @@ def _draw_slices(axes: Axes, result: Inversion, i: int) -> None:
     ticks = [low[axis] + np.arange(SPAN[axis]) for axis in range(3)]
     points, chances, sd = doubt(result.focal, i, result.observation)
     points = apply_trans(to_picture, points)
-    along = [np.exp(-(((ticks[a] - points[:, [a]]) / (scale * sd)) ** 2) / 2) for a in range(3)]
+    along = [np.exp(-np.minimum(((ticks[a] - points[:, [a]]) / (scale * sd)) ** 2, 50) / 2) for a in range(3)]
     pictures, offset, colour = [], 0, np.array(mpl.colors.to_rgb(COLOURS[i]))
     for across, up in PLANES:
         grid = np.tile(centre, (SPAN[up], SPAN[across], 1))
@@ -83,9 +83,11 @@ def _draw_slices(axes: Axes, result: Inversion, i: int) -> None:
         pictures.append((1 - cover) * grey[..., None] + cover * colour)
         x, y = offset + centre[across] - low[across], centre[up] - low[up]
         if np.isfinite(radius):
-            axes.add_artist(Circle((x, y), radius, fill=False, color=COLOURS[i], linewidth=0.9))
+            axes.add_artist(
+                Circle((x, y), radius, fill=False, clip_on=False, color=COLOURS[i], linewidth=0.9)
+            )
         axes.plot(x, y, "o", color=COLOURS[i], markeredgecolor="white", markeredgewidth=0.5, markersize=3.5)
-        for side, letter in zip((8, SPAN[across] - 8), "PA" if across else "LR", strict=True):
+        for side, letter in zip((14, SPAN[across] - 14), "PA" if across else "LR", strict=True):
             axes.text(offset + side, 18, letter, ha="center", size=6, color="0.35")
         offset += SPAN[across]
     axes.imshow((255 * np.hstack(pictures)).astype(np.uint8), origin="lower", interpolation="none")
