@@ -74,9 +74,24 @@ temporal_modes: 16
 
 # The `robustness` target: the methods under realistic conditions.
 # robustness:
+#   # Names, each with a `head`, to compare on the same sources. Null is the study's.
+#   heads: null
+#   # The head that makes the data, such as a subject's `-fwd.fif`. Null is the head itself.
+#   true_head: null
+#   # Peak amplitudes of the sources in nA m, in place of `snr_db`.
+#   amplitude_nam: null
+#   # With `amplitude_nam`, white noise in one √Hz. Null is none beside `noise`, and else `{squid_ft: 5,
+#   # squid_ft_cm: 4, opm_ft: 15, eeg_uv: 0.1}`.
+#   sensor_noise: null
+#   # A recording in any format that MNE reads, or a `-cov.fif`, as the background.
+#   noise: null
+#   # Where sources lie: names (`left precentral`), or `{mni_mm: [x, y, z], radius_mm: 15}`.
+#   region: null
+#   # FreeSurfer's folder, for a `region` of a subject's own cortex.
+#   subjects_dir: null
 #   # Any of `ideal`, `off_grid`, `extended`, `coregistration`, `conductor`, `brain_noise`, `unequal`,
-#   # `jitter`, `bursts`, `mismatch`, `combined`, or several joined by `+`. Null is all of these that the head
-#   # allows.
+#   # `jitter`, `bursts`, `mismatch`, `combined`, `other_head`, or several joined by `+`. Null is all of these
+#   # that the head allows.
 #   scenarios: null
 #   # As the study's `methods`. Null is those; if they include the paper's six, also `sbl` and its best
 #   # rivals.
@@ -101,3 +116,5 @@ temporal_modes: 16
 #   jitter_ms: 15.0
 #   # The standard deviation of the envelope of `bursts`.
 #   burst_sd_ms: 25.0
+#   # The RMS background of each of 512 patches, in `other_head` and with `amplitude_nam`.
+#   brain_noise_nam: 10.0

@@ -18,7 +18,7 @@ def test_by_default_every_method_runs_under_every_scenario_at_eight_locations():
     grid = robustness()
     assert grid.methods.keys() >= {"sbl", "gamma_map", "ard_tuned", "ard_bi"}
     assert all(grid.methods_under(name) == list(grid.methods) for name in grid.scenarios)
-    assert (grid.config.locations, grid.snr_names) == (8, ["-30", "-10", "10"])
+    assert (grid.config.locations, grid.levels) == (8, ["-30dB", "-10dB", "10dB"])
 
 
 def test_a_variant_is_asked_for_by_name_and_its_options_can_be_changed():
@@ -30,7 +30,7 @@ def test_a_variant_is_asked_for_by_name_and_its_options_can_be_changed():
 def test_the_robustness_grid_follows_the_study_unless_it_is_set():
     small = {"configurations": "single", "snr_db": 0, "locations": 1, "methods": "mnm"}
     grid = robustness(**small)
-    assert (grid.config.configurations, grid.snr_names, grid.config.locations) == (["single"], ["0"], 1)
+    assert (grid.config.configurations, grid.levels, grid.config.locations) == (["single"], ["0dB"], 1)
     assert list(grid.methods) == ["mnm"]
     own = robustness(
         **small, robustness={"locations": 7, "methods": "rap_music", "scenarios": "jitter+unequal"}
@@ -50,7 +50,7 @@ def test_scenarios_that_the_head_cannot_give_are_left_out_or_refused():
 def test_an_effects_size_belongs_only_to_the_scenarios_that_have_it():
     before, after = robustness(), robustness(robustness={"coregistration_mm": 5})
     changed = {name for name in before.scenarios if before.sizes(name) != after.sizes(name)}
-    assert changed == {"coregistration", "mismatch", "combined"}
+    assert changed == {"coregistration", "mismatch", "combined", "other_head"}
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,9 @@ def true_head(paper_head):
 
 @pytest.fixture(scope="module")
 def cortex(true_head, paper_simulator):
-    return FineCortex(true_head.mesh, true_head.is_left, paper_simulator.head.mesh, paper_simulator.centres)
+    return FineCortex(
+        true_head.mesh, true_head.is_left, paper_simulator.head.mesh.positions_mm, paper_simulator.centres
+    )
 
 
 def one(study, name, case, **sizes):
@@ -60,9 +62,9 @@ def test_a_conditions_locations_do_not_depend_on_the_rest_of_the_grid(paper_simu
 
 def test_the_true_head_is_the_model_until_it_is_moved(true_head, cortex, paper_head):
     vertices, model = cortex.of_grid[::400], paper_head.lead_field[:, ::400]
-    assert relative(true_head.fields(vertices, STILL, wrong_conductor=False), model) < 1e-5
+    assert relative(true_head.fields(vertices, STILL, wrong_conductor=False)[0], model) < 1e-5
     small, large = (
-        relative(true_head.fields(vertices, np.array([mm, 0, 0]), wrong_conductor=False), model)
+        relative(true_head.fields(vertices, np.array([mm, 0, 0]), wrong_conductor=False)[0], model)
         for mm in (0.3, 3)
     )
     assert 0.03 < large < 0.2
@@ -74,10 +76,12 @@ def test_meg_and_eeg_both_feel_the_shift_and_the_wrong_conductor(monkeypatch):
     settings = HeadSettings(meg="ctf151", eeg="biosemi32", spacing="oct4")
     head = build_head(settings)
     true_head = TrueHead(settings, head)
-    vertices = FineCortex(true_head.mesh, true_head.is_left, head.mesh, np.arange(2)).of_grid[::30]
-    same = true_head.fields(vertices, STILL, wrong_conductor=False)
-    moved = true_head.fields(vertices, np.array([0, 3.0, 0]), wrong_conductor=False)
-    wrong = true_head.fields(vertices, STILL, wrong_conductor=True)
+    vertices = FineCortex(true_head.mesh, true_head.is_left, head.mesh.positions_mm, np.arange(2)).of_grid[
+        ::30
+    ]
+    same = true_head.fields(vertices, STILL, wrong_conductor=False)[0]
+    moved = true_head.fields(vertices, np.array([0, 3.0, 0]), wrong_conductor=False)[0]
+    wrong = true_head.fields(vertices, STILL, wrong_conductor=True)[0]
     for rows in (head.channel_types == "eeg", head.channel_types != "eeg"):
         assert relative(same[rows], head.lead_field[rows, ::30]) < 1e-4
         assert 0.01 < relative(moved[rows], same[rows]) < 0.2
@@ -108,7 +112,7 @@ def test_a_patch_has_the_spread_that_was_asked_for(cortex):
 def test_mismatched_data_come_from_where_the_truth_says(paper_simulator, true_head):
     truth, problem = one(paper_simulator, "mismatch", ("two_asym_low", 60.0, 0), coregistration_mm=0)
     vertices = true_head.mesh.distances_mm(truth.positions_mm).argmin(axis=1)
-    fields = paper_simulator.model.projector @ true_head.fields(vertices, STILL, wrong_conductor=False)
+    fields = paper_simulator.model.projector @ true_head.fields(vertices, STILL, wrong_conductor=False)[0]
     assert relative(problem.mean, fields @ truth.courses) < 1e-3
     assert relative(problem.mean, problem.lead_field[:, truth.vertices] @ truth.courses) > 1e-2
 

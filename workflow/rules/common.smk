@@ -1,5 +1,6 @@
 # The checked config, and the helpers of all rules.
 import math
+import re
 import sys
 from dataclasses import asdict
 from functools import cache
@@ -14,7 +15,7 @@ from dipolebench.methods.interface.registry import meaning_of
 from dipolebench.pipeline import resources as cost
 from dipolebench.pipeline.attach import attach, job, without_traceback
 from dipolebench.pipeline.config.load import has_settings, load_config
-from dipolebench.pipeline.grids import robustness_grid, snr_name, study_grid
+from dipolebench.pipeline.grids import level_name, level_value, robustness_grid, study_grid
 from dipolebench.pipeline.recordings import Group, files_to_read, watched_files
 from dipolebench.pipeline.watch import Watched
 from dipolebench.report.figures import catalogue
@@ -29,11 +30,13 @@ if HAS_SETTINGS:
 
 with without_traceback():
     CONFIG = load_config(config)
-    GRIDS = {"study": study_grid(CONFIG), "robustness": robustness_grid(CONFIG)}
+    STUDY, ROBUSTNESS = study_grid(CONFIG), robustness_grid(CONFIG)
+    GRIDS, HEADS = STUDY.parts | ROBUSTNESS.parts, STUDY.heads | ROBUSTNESS.heads
+    REGIONS = {"study": None} | dict.fromkeys(ROBUSTNESS.parts, ROBUSTNESS.region)
     GROUP = Group.of(CONFIG.recordings)
-    HEAD_SIZE = GRIDS["study"].head_size
+    HEAD_SIZES = {target: grid.head_size for target, grid in GRIDS.items()}
 
-STUDY, ROBUSTNESS, UNCERTAINTY = GRIDS["study"], GRIDS["robustness"], CONFIG.uncertainty
+UNCERTAINTY = CONFIG.uncertainty
 RECORDINGS = {recording.name: recording for recording in UNCERTAINTY.recordings}
 SENSORS = {"simulated": list(SIMULATED)} | {name: each.sensors for name, each in RECORDINGS.items()}
 DEFAULT_TARGETS = CONFIG.default_targets
@@ -50,9 +53,9 @@ WORK = (LOCATED.resolve() if CLIMBS else OUT) / "work"
 
 
 wildcard_constraints:
-    target="|".join(GRIDS),
+    target="|".join(map(re.escape, GRIDS)),
     scenario=r"[\w+]+",
-    snr_db=r"[-+.\de]+",
+    level=r"[-+.\de]+(?:dB|nAm)",
     method=r"[\w-]+",
     data_set=r"[\w-]+",
     sensors="|".join(SIMULATED | RECORDED),
@@ -97,8 +100,8 @@ def meanings(grid):
 
 
 def cells(grid, pattern, **wildcards):
-    """`pattern` for each configuration and SNR of the grid."""
-    return expand(pattern, configuration=grid.config.configurations, snr_db=grid.snr_names, **wildcards)
+    """`pattern` for each configuration and level of the grid."""
+    return expand(pattern, configuration=grid.config.configurations, level=grid.levels, **wildcards)
 
 
 def sampling_cost(data_set, n_samples):

@@ -1,5 +1,6 @@
 # The study's rules on another grid: realistic scenarios, more methods, and a check of the chain of modes.
-TALLIES = WORK / "robustness/{scenario}/{configuration}/{snr_db}dB/calibration.npz"
+TALLIES = WORK / "{target}/{scenario}/{configuration}/{level}/calibration.npz"
+PARTS = list(ROBUSTNESS.parts)
 ROBUSTNESS_CUBE = OUT / "robustness.nc"
 LEADERBOARD = expand(OUT / "statistics/leaderboard.{kind}", kind=["csv", "tex"])
 ROBUSTNESS_FIGURES = {
@@ -21,19 +22,19 @@ use rule simulate as simulate_scenario with:
     output:
         update(each_configuration(DATA, ROBUSTNESS)),
     wildcard_constraints:
-        target="robustness",
+        target=r"robustness[^/]*",
     group:
         "scenario"
 
 
 use rule invert_and_score as invert_and_score_scenario with:
     input:
-        head=HEAD,
+        head=head_file,
         data=each_configuration(DATA, ROBUSTNESS),
     output:
         update(each_configuration(SCORES, ROBUSTNESS)),
     wildcard_constraints:
-        target="robustness",
+        target=r"robustness[^/]*",
     group:
         "scenario"
 
@@ -41,20 +42,20 @@ use rule invert_and_score as invert_and_score_scenario with:
 rule calibrate_modes:
     """Run the chain of modes on each data set, and tally how often its support frequencies are right."""
     input:
-        head=HEAD,
-        data=expand(each_configuration(DATA, ROBUSTNESS), target="robustness", allow_missing=True),
+        head=head_file,
+        data=each_configuration(DATA, ROBUSTNESS),
     output:
         update(each_configuration(TALLIES, ROBUSTNESS)),
     log:
-        LOGS / "calibrate_modes/{scenario}.{snr_db}dB.log",
+        LOGS / "calibrate_modes/{target}.{scenario}.{level}.log",
     benchmark:
-        BENCHMARKS / "calibrate_modes/{scenario}.{snr_db}dB.tsv"
+        BENCHMARKS / "calibrate_modes/{target}.{scenario}.{level}.tsv"
     group:
         "scenario"
     conda:
         ENVIRONMENT
     resources:
-        **cost.request(cost.calibration(ROBUSTNESS)),
+        **cost.request(lambda w: cost.calibration(GRIDS[w.target])),
     params:
         seed=CONFIG.seed,
         samples=CONFIG.robustness.calibration_samples,
@@ -66,12 +67,10 @@ rule collect_robustness:
     """Gather the cells of all scenarios into one labelled cube."""
     input:
         scores=[
-            cells(
-                ROBUSTNESS, SCORES, target="robustness", scenario=name, method=ROBUSTNESS.methods_under(name)
-            )
+            cells(ROBUSTNESS, SCORES, target=PARTS, scenario=name, method=ROBUSTNESS.methods_under(name))
             for name in ROBUSTNESS.scenarios
         ],
-        calibration=cells(ROBUSTNESS, TALLIES, scenario=ROBUSTNESS.calibrated),
+        calibration=cells(ROBUSTNESS, TALLIES, target=PARTS, scenario=ROBUSTNESS.calibrated),
     output:
         result(ROBUSTNESS_CUBE, "Robustness"),
     log:
@@ -83,6 +82,7 @@ rule collect_robustness:
     params:
         settings=ROBUSTNESS.settings,
         key=lambda w: ROBUSTNESS.key,
+        heads=list(ROBUSTNESS.lab.heads or ()),
         same_sources=["method"],
     shell:
         job("cubes.collect_scores")

@@ -1,31 +1,47 @@
 # Simulate, invert and score: the rules that the study and robustness share.
 #
-# A cell is one method's scores in one scenario, configuration and SNR. Starting Python takes as long as a
-# cell does, so a job covers all configurations. It leaves current files as they are, and `update()` tells
-# Snakemake to do the same.
+# A cell is one method's scores in one scenario, configuration and level (an SNR or an amplitude). Starting
+# Python takes as long as a cell does, so a job covers all configurations. It leaves current files as
+# they are, and `update()` tells Snakemake to do the same.
 HEAD = WORK / "heads/study.npz"
 LOCATIONS = WORK / "{target}/locations.npz"
-DATA = WORK / "{target}/{scenario}/{configuration}/{snr_db}dB/data.npz"
-SCORES = WORK / "{target}/{scenario}/{configuration}/{snr_db}dB/scores-{method}.npz"
+DATA = WORK / "{target}/{scenario}/{configuration}/{level}/data.npz"
+SCORES = WORK / "{target}/{scenario}/{configuration}/{level}/scores-{method}.npz"
+
+
+def head_file(wildcards):
+    return WORK / f"heads/{GRIDS[wildcards.target].head_under(wildcards.scenario)[0]}.npz"
+
+
+def source_head_file(wildcards):
+    return WORK / f"heads/{GRIDS[wildcards.target].source_head[0]}.npz"
+
+
+def head_cost(wildcards):
+    """A true head is not opened, but taken to be of the largest usual size."""
+    size = HEAD_SIZES.get(wildcards.head.removesuffix(".shells"), (cost.SAMPLED_CHANNELS, SPACINGS["ico5"]))
+    return cost.head(*size, bem=bool(HEADS[wildcards.head].bem))
 
 
 rule build_head:
     """Solve the forward model, and find its spatial modes and the paper's patches."""
     output:
-        HEAD,
+        WORK / "heads/{head}.npz",
     log:
-        LOGS / "build_head.log",
+        LOGS / "build_head/{head}.log",
     benchmark:
-        BENCHMARKS / "build_head.tsv"
+        BENCHMARKS / "build_head/{head}.tsv"
+    wildcard_constraints:
+        head="|".join(map(re.escape, HEADS)),
     conda:
         ENVIRONMENT
     resources:
-        **cost.request(cost.head(*HEAD_SIZE, bem=bool(CONFIG.head.bem))),
+        **cost.request(head_cost),
     params:
-        head=asdict(CONFIG.head.settings()),
-        spatial_modes=CONFIG.spatial_modes,
-        keep_forward=True,  # for methods that are written for MNE, or need free orientations
-        files=Watched(CONFIG.head.settings().files),
+        head=lambda w: asdict(HEADS[w.head]),
+        spatial_modes=lambda w: None if w.head == "true" else CONFIG.spatial_modes,
+        keep_forward=lambda w: w.head != "true",  # for methods written for MNE, and for free orientations
+        files=lambda w: Watched(HEADS[w.head].files),
     shell:
         job("head.build_head")
 
@@ -33,7 +49,7 @@ rule build_head:
 rule choose_locations:
     """Choose patch centres whose fields overlap little, as places for the sources."""
     input:
-        head=HEAD,
+        head=source_head_file,
     output:
         LOCATIONS,
     log:
@@ -45,6 +61,7 @@ rule choose_locations:
     params:
         seed=CONFIG.seed,
         locations=lambda w: GRIDS[w.target].pool or CONFIG.locations,
+        region=lambda w: REGIONS[w.target],
     shell:
         job("simulation.choose_locations")
 
@@ -52,14 +69,15 @@ rule choose_locations:
 rule simulate:
     """Simulate the trials at every location, and reduce them to what the methods read."""
     input:
-        head=HEAD,
+        head=head_file,
+        sources=source_head_file,
         locations=LOCATIONS,
     output:
         update(each_configuration(DATA, STUDY)),
     log:
-        LOGS / "simulate/{target}.{scenario}.{snr_db}dB.log",
+        LOGS / "simulate/{target}.{scenario}.{level}.log",
     benchmark:
-        BENCHMARKS / "simulate/{target}.{scenario}.{snr_db}dB.tsv"
+        BENCHMARKS / "simulate/{target}.{scenario}.{level}.tsv"
     wildcard_constraints:
         target="study",
     conda:
@@ -68,7 +86,9 @@ rule simulate:
         **cost.request(lambda w: cost.simulation(GRIDS[w.target], w.scenario)),
     params:
         **settings(CONFIG, "seed", "trials", "samples", "sfreq", "temporal_modes"),
-        head=asdict(CONFIG.head.settings()),
+        head=lambda w: asdict(GRIDS[w.target].head_under(w.scenario)[1]),
+        level=lambda w: level_value(w.level),
+        lab=lambda w: GRIDS[w.target].simulated_lab,
         locations=lambda w: GRIDS[w.target].config.locations,
         pool=lambda w: GRIDS[w.target].pool,
         sizes=lambda w: GRIDS[w.target].sizes(w.scenario),
@@ -79,14 +99,14 @@ rule simulate:
 rule invert_and_score:
     """Invert each data set with one method, and compare the estimate with the true sources."""
     input:
-        head=HEAD,
+        head=head_file,
         data=each_configuration(DATA, STUDY),
     output:
         update(each_configuration(SCORES, STUDY)),
     log:
-        LOGS / "invert_and_score/{target}.{scenario}.{snr_db}dB.{method}.log",
+        LOGS / "invert_and_score/{target}.{scenario}.{level}.{method}.log",
     benchmark:
-        BENCHMARKS / "invert_and_score/{target}.{scenario}.{snr_db}dB.{method}.tsv"
+        BENCHMARKS / "invert_and_score/{target}.{scenario}.{level}.{method}.tsv"
     wildcard_constraints:
         target="study",
     conda:
@@ -96,7 +116,8 @@ rule invert_and_score:
     params:
         method=lambda w: GRIDS[w.target].methods[w.method],
         files=lambda w: Watched(GRIDS[w.target].method_files(w.method)),
+        place=lambda w: GRIDS[w.target].place(w.level),
         keep_image=lambda w: w.target == "study",  # of the first location, for the example's figures
-        timed=lambda w: w.target == "robustness",  # the study's cube is the same on every run
+        timed=lambda w: w.target != "study",  # the study's cube is the same on every run
     shell:
         job("inversion.invert_and_score")

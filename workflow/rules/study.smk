@@ -93,7 +93,7 @@ rule draw_study:
             scenario="ideal",
             method=STUDY.methods,
             configuration=STUDY.example["configuration"],
-            snr_db=[snr_name(snr_db) for snr_db in STUDY.example["snr_db"]],
+            level=[level_name(snr_db) for snr_db in STUDY.example["snr_db"]],
         ),
     output:
         figure_outputs(catalogue.STUDY, "Study"),

@@ -1,5 +1,7 @@
 """Build the head that the settings name."""
 
+from dataclasses import replace
+
 import mne
 import numpy as np
 
@@ -10,6 +12,8 @@ from dipolebench.head.channels import good_channels, refuse_derived, signal_proj
 from dipolebench.head.forward import forward_in
 from dipolebench.head.geometry import Geometry, settle
 from dipolebench.head.head import Head
+from dipolebench.head.noise_file import NoiseFile
+from dipolebench.head.opm import opm_array
 from dipolebench.head.settings import MEG_SYSTEMS, SPACINGS, HeadSettings
 from dipolebench.head.sources import drawing_positions, sources_of
 from dipolebench.head.subject import read_bem
@@ -25,17 +29,33 @@ def build_forward(settings: HeadSettings) -> tuple[mne.Forward, mne.Info]:
     """The forward model, and the sensors with their bad channels and projectors."""
     if settings.forward:
         forward = _read_forward(settings.forward)
-        return forward, _whole_info(forward["info"])
+        return forward, _as_used(_whole_info(forward["info"]), settings)
     found = geometry(settings)
-    return forward_in(found, template.source_space(settings.spacing), sphere=True), found.info
+    return forward_in(found, template.source_space(settings.spacing), sphere=settings.sphere), found.info
 
 
 def geometry(settings: HeadSettings) -> Geometry:
     """The sensors, the template's place among them and any BEM, for a head without `forward`."""
     shells = read_bem(settings.bem, settings.trans)
     if settings.recording:
-        return settle(read_with(mne.io.read_info, settings.recording, "sensors"), shells)
-    return settle(_standard_sensors(settings), shells, standard=True)
+        found = settle(read_with(mne.io.read_info, settings.recording, "sensors"), shells)
+    else:
+        found = settle(_standard_sensors(settings), shells, standard=True)
+    return replace(found, info=_as_used(found.info, settings))
+
+
+def sensors(settings: HeadSettings) -> mne.Info:
+    return build_forward(settings)[1] if settings.forward else geometry(settings).info
+
+
+def cortex(settings: HeadSettings) -> mne.Forward:
+    """The sources of the forward model, without solving it. The template's are not placed in a head."""
+    if settings.forward:
+        return _read_forward(settings.forward)
+    spaces = template.source_space(settings.spacing)
+    points = np.vstack([side["rr"][side["vertno"]] for side in spaces])
+    frame = {"coord_frame": spaces[0]["coord_frame"], "mri_head_t": mne.Transform("mri", "head")}
+    return mne.Forward(src=spaces, source_rr=points, **frame)
 
 
 def head_size(settings: HeadSettings) -> tuple[int, int]:
@@ -77,6 +97,15 @@ def _read_forward(path: str) -> mne.Forward:
     return forward
 
 
+def _as_used(info: mne.Info, settings: HeadSettings) -> mne.Info:
+    info["bads"] = [*info["bads"], *settings.left_out]
+    if not settings.noise:
+        return info
+    names = good_channels(info)
+    blind = NoiseFile.open(settings.noise).projectors(names, np.array(info.get_channel_types(names)))
+    return mne.EvokedArray(np.zeros((info["nchan"], 1)), info).add_proj(blind).info
+
+
 def _whole_info(sensors: mne.Info) -> mne.Info:
     """A forward file holds too little of an Info to save it, or to make an Evoked."""
     info = mne.create_info(sensors["ch_names"], 1000.0)
@@ -95,8 +124,13 @@ def _standard_sensors(settings: HeadSettings) -> mne.Info:
     if settings.meg:
         parts.insert(0, mne.channels.read_meg_canonical_info(MEG_SYSTEMS[settings.meg][0]))
         parts[0]["dev_head_t"] = None
-    if len(parts) == 1:
-        return parts[0]
-    meg, eeg = (mne.EvokedArray(np.zeros((part["nchan"], 1)), part.copy()) for part in parts)
-    both = eeg.add_channels([meg], force_update_info=True)  # the first keeps its digitised points
-    return both.reorder_channels(parts[0].ch_names + parts[1].ch_names).info
+    if settings.opm:
+        parts.insert(0, opm_array(settings.opm, settings.opm_offset_mm))
+    info = parts[0]
+    if len(parts) > 1:
+        meg, eeg = (mne.EvokedArray(np.zeros((part["nchan"], 1)), part.copy()) for part in parts)
+        both = eeg.add_channels([meg], force_update_info=True)  # the first keeps its digitised points
+        info = both.reorder_channels(parts[0].ch_names + parts[1].ch_names).info
+    if settings.opm:
+        info["dev_head_t"] = mne.Transform("meg", "head")  # they are in head coordinates
+    return info

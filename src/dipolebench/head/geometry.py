@@ -70,7 +70,9 @@ def settle(info: mne.Info, shells: Shells | None = None, *, standard: bool = Fal
     else:
         placement, kept = _frame(cap, digitised, anchored=bool(meg) and is_measured(info["dev_head_t"]))
 
-    if meg:
+    if meg and standard and info["dev_head_t"]:
+        pass  # made for the template, and in their place
+    elif meg:
         sized = bool(shells or standard or digitised.has_shape or (cap and kept))
         placement = _settle_meg(info, placement, own_scalp, sized=sized)
     else:

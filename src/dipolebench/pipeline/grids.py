@@ -1,6 +1,6 @@
 """The data sets and methods of the `study` and `robustness` targets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -9,7 +9,9 @@ from typing import Any
 from dipolebench.analysis.statistics.groups import SNRS
 from dipolebench.digests import content_digest, digest
 from dipolebench.errors import InputError
+from dipolebench.head.settings import HeadSettings
 from dipolebench.methods.interface.registry import PAPER_METHODS, files_of
+from dipolebench.pipeline.config.lab import LabKeys
 from dipolebench.pipeline.config.load import head_size
 from dipolebench.pipeline.config.methods import MethodSettings
 from dipolebench.pipeline.config.model import Config
@@ -31,8 +33,12 @@ def numerical_versions() -> list[str]:
     return list(map(version, NUMERICAL_PACKAGES))
 
 
-def snr_name(snr_db: float) -> str:
-    return repr(snr_db).removesuffix(".0")
+def level_name(level: float, unit: str = "dB") -> str:
+    return repr(level).removesuffix(".0") + unit
+
+
+def level_value(name: str) -> float:
+    return float(name.removesuffix("dB").removesuffix("nAm"))
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,88 @@ class Grid:
     scenarios: list[str]
     runs: list[tuple[MethodSettings, list[str]]]  # each method, with the scenarios under which it runs
     pool: int | None = None  # each condition draws its own locations from so many; None: all share theirs
+    target: str = "study"  # its folder. A grid of several heads has a part for each, `TARGET.HEAD`
+
+    @property
+    def lab(self) -> LabKeys:
+        return self.config.robustness if self.pool else LabKeys.model_validate({})
+
+    @cached_property
+    def parts(self) -> dict[str, "Grid"]:
+        """By target, the grid of each head."""
+        heads = {f"{self.target}.{name}": head for name, head in (self.lab.heads or {}).items()}
+        if not heads or "." in self.target:
+            return {self.target: self}
+        return {
+            target: replace(self, config=self.config.model_copy(update={"head": head}), target=target)
+            for target, head in heads.items()
+        }
+
+    @cached_property
+    def head(self) -> HeadSettings:
+        lab, head = self.lab, self.config.head.settings()
+        if not (lab.noise or lab.true_head):
+            return head
+        from dipolebench.pipeline.lab_heads import on_shared_channels  # imports MNE
+
+        return on_shared_channels(head, lab.noise, lab.true_head.settings() if lab.true_head else None)
+
+    def head_under(self, scenario: str) -> tuple[str, HeadSettings]:
+        """The name of its file, and its settings. Another person's data get the conductor of `invert`."""
+        is_other = self.lab.true_head or "other_head" in effects_of(scenario)
+        if is_other and not (self.head.forward or self.head.bem):
+            return f"{self.target}.shells", replace(self.head, sphere=False)
+        return (
+            self.target if self.lab.heads or self.head != self.config.head.settings() else "study",
+            self.head,
+        )
+
+    @cached_property
+    def source_head(self) -> tuple[str, HeadSettings]:
+        """The head on which the sources are drawn."""
+        if self.lab.true_head:
+            return "true", replace(self.lab.true_head.settings(), sphere=False)
+        first = replace(self, target=self.target.partition(".")[0])
+        return next(iter(first.parts.values())).head_under("ideal")
+
+    @cached_property
+    def region(self) -> list[int] | None:
+        """Vertices of the `source_head`."""
+        if not self.lab.region:
+            return None
+        from dipolebench.pipeline.lab_heads import region_vertices  # imports MNE
+
+        return region_vertices(self.lab.model_dump()["region"], self.source_head[1], self.lab.subjects_dir)
+
+    @property
+    def heads(self) -> dict[str, HeadSettings]:
+        """Every head that it needs, by the name of its file."""
+        scenarios = [*self.scenarios, "ideal"]
+        return dict(
+            [self.source_head, *(part.head_under(s) for part in self.parts.values() for s in scenarios)]
+        )
+
+    @property
+    def levels(self) -> list[str]:
+        """The amplitudes, or else the SNRs, as the names of their folders."""
+        unit = "nAm" if self.lab.amplitude_nam else "dB"
+        return [level_name(level, unit) for level in self.lab.amplitude_nam or self.config.snr_db]
+
+    def place(self, level: str) -> dict[str, Any]:
+        """Where the cells of a part and level lie in the cube."""
+        head = {"head": self.target.partition(".")[2]} if self.lab.heads else {}
+        return head | {"amplitude_nam" if level.endswith("nAm") else "snr_db": level_value(level)}
+
+    @property
+    def simulated_lab(self) -> dict[str, Any]:
+        """Arguments of `simulation.lab.Lab`."""
+        lab = self.lab
+        return {
+            "in_nam": bool(lab.amplitude_nam),
+            "same_sources": bool(lab.amplitude_nam or lab.region),
+            "sensor_noise": lab.sensor_noise.model_dump() if lab.sensor_noise else {},
+            "true_head": bool(lab.true_head),
+        }
 
     @cached_property
     def head_size(self) -> tuple[int, int]:
@@ -52,10 +140,6 @@ class Grid:
         """By name, the arguments of each `Entry`."""
         return {method.name: method.entry(self.config.trial_handling) for method, _ in self.runs}
 
-    @property
-    def snr_names(self) -> list[str]:
-        return list(map(snr_name, self.config.snr_db))
-
     def methods_under(self, scenario: str) -> list[str]:
         return [method.name for method, scenarios in self.runs if scenario in scenarios]
 
@@ -64,9 +148,10 @@ class Grid:
 
     def sizes(self, scenario: str) -> dict[str, float]:
         """The settings of the scenario's own effects."""
-        return self.config.robustness.model_dump(
-            include={SIZES[e].key for e in effects_of(scenario) if e in SIZES}
-        )
+        effects = effects_of(scenario)
+        if self.lab.amplitude_nam and "brain_noise" in effects:
+            effects |= {"other_head"}  # for the size of the background
+        return self.config.robustness.model_dump(include={SIZES[e].key for e in effects if e in SIZES})
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -74,7 +159,17 @@ class Grid:
         own = self.config.model_dump(exclude={"output", "recordings", "uncertainty", "robustness"})
         if not self.pool:
             return own
-        own |= self.sizes("combined") | {"calibration_samples": self.config.robustness.calibration_samples}
+        own |= self.sizes("combined+other_head") | {
+            "calibration_samples": self.config.robustness.calibration_samples
+        }
+        own |= {
+            key: value
+            for key, value in self.lab.model_dump(include=set(LabKeys.model_fields)).items()
+            if value
+        }
+        for key, instead in {"snr_db": "amplitude_nam", "head": "heads"}.items():
+            if instead in own:
+                del own[key]
         return own | {
             "scenarios": self.scenarios,
             "methods": [method.model_dump() for method, _ in self.runs],
@@ -83,7 +178,8 @@ class Grid:
     @property
     def key(self) -> str:
         """Stands for all that the scores depend on, so that `rebuild` can tell whether that has changed."""
-        files = [*map(source_of_job, ("head", "simulation", "inversion")), *self.config.head.settings().files]
+        files = [*map(source_of_job, ("head", "simulation", "inversion"))]
+        files += dict.fromkeys(file for head in self.heads.values() for file in head.files)
         files += [file for name in self.methods for file in self.method_files(name)]
         return digest([self.settings, content_digest(files), numerical_versions()])
 
@@ -129,16 +225,29 @@ def robustness_grid(config: Config) -> Grid:
         "snr_db": own.snr_db or (config.snr_db[::2] if config.snr_db == list(SNRS) else config.snr_db),
         "locations": own.locations or min(config.locations, LOCATIONS),
     }
-    return Grid(config.model_copy(update=grid), scenarios, runs, LOCATION_POOL)
+    heads = [head.settings() for head in (own.heads or {}).values()]
+    if not own.true_head and len({head.forward or head.spacing for head in heads}) > 1:
+        from dipolebench.pipeline.lab_heads import check_one_cortex  # imports MNE
+
+        check_one_cortex(heads)
+    return Grid(config.model_copy(update=grid), scenarios, runs, LOCATION_POOL, "robustness")
 
 
 def _scenarios(config: Config) -> list[str]:
     asked, barred, reason = config.robustness.scenarios, frozenset[str](), ""
-    if config.head.forward:
+    heads = (config.robustness.heads or {"": config.head}).values()
+    if config.robustness.true_head:
+        barred, reason = ANATOMICAL, "changes the head that makes the data, which `true_head` gives"
+    elif any(head.forward for head in heads):
         barred, reason = ANATOMICAL, "needs new fields, which a `forward` file cannot give"
-    elif config.head.spacing == "ico5":
+    elif any(head.spacing == "ico5" for head in heads):
         barred, reason = frozenset({"off_grid"}), "needs a finer mesh, and the template has none beyond ico5"
     for name in asked or ():
         if effects_of(name) & barred:
             raise InputError(f"invalid config: robustness.scenarios: {name!r} {reason}")
-    return asked or [name for name in SCENARIOS if not effects_of(name) & barred]
+        if config.robustness.noise and "brain_noise" in name.split("+"):
+            raise InputError(
+                f"invalid config: robustness.scenarios: {name!r} has a background, and `noise` is one"
+            )
+    own = ["brain_noise"] * bool(config.robustness.noise)
+    return asked or [name for name in SCENARIOS if not effects_of(name) & barred and name not in own]

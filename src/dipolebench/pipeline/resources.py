@@ -56,14 +56,19 @@ def simulation(grid: Grid, scenario: str) -> Cost:
     """Of all configurations at one SNR."""
     config, (channels, vertices), effects = grid.config, grid.head_size, effects_of(scenario)
     # Under white noise of one type, a trial is known only at its temporal modes and a few probes.
-    is_white = config.head.settings().one_type and not effects & {"jitter", "brain_noise"}
+    is_white = config.head.settings().one_type and not (
+        grid.lab.noise or effects & {"jitter", "brain_noise", "other_head"}
+    )
     columns = 2 * config.temporal_modes + PROBES if is_white else config.samples
     values = config.trials * _modes(config, channels) * columns
     true_head = Cost(0, 0)
     if effects & ANATOMICAL:  # MNE, and a BEM: the user's, or one of the inner skull
         true_head = head(channels, vertices, bem=True) if config.head.bem else Cost(900, 60)
     return Cost(
-        true_head.memory_mb + 300 + (3 * channels * vertices + 4 * values + 4 * config.samples**2) / MB,
+        true_head.memory_mb
+        + 2000 * bool(grid.lab.noise or grid.lab.true_head)
+        + 300
+        + (3 * channels * vertices + 4 * values + 4 * config.samples**2) / MB,
         true_head.seconds
         + COMPILE_SECONDS
         + _data_sets(config) * (3e-8 * values + 2e-10 * config.samples**3),
@@ -91,7 +96,9 @@ def calibration(grid: Grid) -> Cost:
 
 
 def collection(grid: Grid) -> Cost:
-    rows = len(grid.scenarios) * len(grid.methods) * len(grid.config.snr_db) * _data_sets(grid.config)
+    rows = (
+        len(grid.scenarios) * len(grid.methods) * len(grid.levels) * len(grid.parts) * _data_sets(grid.config)
+    )
     return Cost(400 + 100 * rows / MB, 20 + rows / 1000)
 
 

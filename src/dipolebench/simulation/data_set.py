@@ -33,6 +33,7 @@ class Simulator:
     n_trials: int
     n_samples: int
     timing: Timing
+    region: Array | None = None  # the vertices where sources lie, as far as there is room
 
     @classmethod
     def from_settings(
@@ -57,7 +58,7 @@ class Simulator:
         """The sources of a configuration at a location. Every SNR shares them."""
         rng = stream(self.seed, "sources", configuration, location)
         kind, positions = CONFIGURATIONS[configuration], self.head.mesh.positions_mm
-        vertices = source_vertices(kind, self.locations[location], self.centres, positions, rng)
+        vertices = source_vertices(kind, self.locations[location], self.centres, positions, rng, self.region)
         courses, _ = draw_courses(kind, self.n_samples, self.timing.sfreq, rng)
         return Truth(vertices, positions[vertices], AMPLITUDE * courses)
 
@@ -70,9 +71,13 @@ class Simulator:
 
     def observe(self, signal: Array, snr_db: float, rng: np.random.Generator) -> Problem:
         """Reduce `n_trials` copies of `signal` (channels, samples), each with its own white noise."""
+        return self.in_white_noise(signal, noise_sd(signal, self.head.channel_types, snr_db), rng)
+
+    def in_white_noise(self, signal: Array, sd: Array, rng: np.random.Generator) -> Problem:
+        """The same, with each channel's noise given."""
         projector, n = self.model.projector, self.n_trials
-        clean, sd = projector @ signal, noise_sd(signal, self.head.channel_types, snr_db)
-        if len(self.model.noise_components) > 1:
+        clean = projector @ signal
+        if len(self.model.noise_components) > 1 or np.ptp(sd):
             # Sensor types differ in their noise, which is then not white in the spatial modes.
             root = np.linalg.cholesky((projector * sd**2) @ projector.T)
             return reduce_trials(

@@ -18,11 +18,11 @@ PATCH_REACH = 2.0
 
 
 class FineCortex:
-    """A `mesh` that holds every vertex of `grid`. The patch `centres` are vertices of the grid."""
+    """A `mesh` that holds every point of `grid_mm`. The patch `centres` are vertices of the grid."""
 
-    def __init__(self, mesh: Mesh, is_left: Array, grid: Mesh, centres: Array) -> None:
+    def __init__(self, mesh: Mesh, is_left: Array, grid_mm: Array, centres: Array) -> None:
         self.mesh, self.is_left, self.centres = mesh, is_left, np.unique(centres)
-        self.of_grid = KDTree(mesh.positions_mm).query(grid.positions_mm)[1]
+        self.of_grid = KDTree(mesh.positions_mm).query(grid_mm)[1]
         self.between = np.setdiff1d(np.arange(len(is_left)), self.of_grid)
 
     def scatter(self, centres: Array, rng: np.random.Generator, *, symmetric: bool) -> Array:

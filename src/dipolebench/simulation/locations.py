@@ -5,6 +5,7 @@ import numpy as np
 from dipolebench.arrays import Array
 from dipolebench.errors import InputError
 from dipolebench.head.head import Head
+from dipolebench.head.mesh import Mesh
 from dipolebench.simulation.configurations import Configuration
 from dipolebench.simulation.streams import stream
 
@@ -46,15 +47,35 @@ def choose_locations(head: Head, centres: Array, count: int, seed: int) -> Array
     return pairs[chosen[:count]]
 
 
+def locations_in(region: Array, mesh: Mesh, count: int, seed: int) -> Array:
+    """As `choose_locations`, but from the vertices of `region` at random. All come before any repeats."""
+    vertices = np.resize(stream(seed, "locations").permutation(region), count)
+    positions = mesh.positions_mm[vertices]
+    too_near = mesh.distances_mm(positions) < MIN_SEPARATION_MM
+    return np.column_stack(
+        [vertices, np.where(too_near, np.inf, mesh.distances_mm(positions * [-1, 1, 1])).argmin(axis=1)]
+    )
+
+
 def source_vertices(
-    configuration: Configuration, pair: Array, centres: Array, positions_mm: Array, rng: np.random.Generator
+    configuration: Configuration,
+    pair: Array,
+    centres: Array,
+    positions_mm: Array,
+    rng: np.random.Generator,
+    region: Array | None = None,
 ) -> Array:
-    """The location itself, then its mirror or random patch centres at least 15 mm from the others."""
+    """The location itself, then its mirror or random patch centres at least 15 mm from the others.
+
+    The vertices of a `region` are taken before any patch centre.
+    """
     if configuration.symmetric:
         return pair
-    vertices, allowed = [pair[0]], np.setdiff1d(centres, pair)
+    vertices, pools = [pair[0]], [np.setdiff1d(pool, pair) for pool in (region, centres) if pool is not None]
     while len(vertices) < configuration.n_sources:
-        gaps = np.linalg.norm(positions_mm[allowed] - positions_mm[vertices[-1]], axis=1)
-        allowed = allowed[gaps >= MIN_SEPARATION_MM]
-        vertices.append(rng.choice(allowed))
+        last = positions_mm[vertices[-1]]
+        pools = [
+            pool[np.linalg.norm(positions_mm[pool] - last, axis=1) >= MIN_SEPARATION_MM] for pool in pools
+        ]
+        vertices.append(rng.choice(next(filter(len, pools))))
     return np.array(vertices)

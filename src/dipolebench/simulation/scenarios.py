@@ -60,18 +60,34 @@ EFFECTS = {
             "burst_sd_ms", 25.0, {"ge": 1, "le": 1000}, "The standard deviation of the envelope of `bursts`."
         ),
     ),
+    "other_head": Effect(
+        "Another person's head",
+        Size(
+            "brain_noise_nam",
+            10.0,
+            {"ge": 0, "le": 1000},
+            "The RMS background of each of 512 patches, in `other_head` and with `amplitude_nam`.",
+        ),
+        anatomical=True,
+    ),
 }
 # Each with its title and its effects.
 SCENARIOS = {
     "ideal": ("Ideal", frozenset[str]()),
-    **{name: (effect.title, frozenset({name})) for name, effect in EFFECTS.items()},
+    **{name: (effect.title, frozenset({name})) for name, effect in EFFECTS.items() if name != "other_head"},
     "mismatch": ("Mismatch", frozenset({"off_grid", "coregistration"})),
-    "combined": ("All effects", frozenset(EFFECTS)),
+    "combined": ("All effects", frozenset(EFFECTS) - {"other_head"}),
+    "other_head": (
+        EFFECTS["other_head"].title,
+        frozenset({"other_head", "off_grid", "extended", "coregistration"}),
+    ),
 }
 SIZES = {name: effect.size for name, effect in EFFECTS.items() if effect.size}
 ANATOMICAL = frozenset(name for name, effect in EFFECTS.items() if effect.anatomical)
 # Each condition draws its locations from this many of the study's.
 LOCATION_POOL = 400
+# In one root hertz. docs/robustness.md has their sources.
+SENSOR_NOISE = {"squid_ft": 5.0, "squid_ft_cm": 4.0, "opm_ft": 15.0, "eeg_uv": 0.1}
 
 
 def effects_of(scenario: str) -> frozenset[str]:

@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from dipolebench.arrays import Array
 from dipolebench.head import template
+from dipolebench.head.bem import Shells, held_inside
 from dipolebench.head.build import geometry
 from dipolebench.head.channels import signal_projector
 from dipolebench.head.conductors import Conductor, conductor_sphere, template_shells
@@ -16,6 +17,8 @@ from dipolebench.head.fields import fields
 from dipolebench.head.head import Head
 from dipolebench.head.mesh import Mesh
 from dipolebench.head.settings import HeadSettings
+from dipolebench.head.surfaces import Surface
+from dipolebench.simulation.person import Person
 
 FINE_SPACING = "ico5"
 # S/m of brain, fluid, skull and scalp: MNE's, with a skull that conducts three times as well.
@@ -30,6 +33,7 @@ class TrueHead:
     def __init__(self, settings: HeadSettings, head: Head) -> None:
         with mne.use_log_level("error"):
             self.geometry = geometry(settings)
+        self.sphere = settings.sphere
         left, right = template.source_space(FINE_SPACING)
         self.names, placement = head.channel_names, self.geometry.placement
         self.projector = signal_projector(
@@ -38,25 +42,37 @@ class TrueHead:
         self.is_eeg = head.channel_types == "eeg"
         points = np.vstack([left["rr"], right["rr"]])
         triangles = np.vstack([left["tris"], right["tris"] + left["np"]])
-        self.mesh = Mesh(1000 * placement.scale * points, triangles)
+        self.mesh = Mesh(1000 * points, triangles)  # unscaled, so that all heads find the same sources on it
         self.is_left = np.arange(len(points)) < left["np"]
         self.points = placement(points)
         self.normals = placement.normals(np.vstack([left["nn"], right["nn"]]))
 
-    def fields(self, vertices: Array, shift_mm: Array, *, wrong_conductor: bool) -> Array:
-        """(channels, vertices) for `vertices` of `mesh`, with the sensors moved by `shift_mm`."""
-        gain = np.zeros((len(self.names), len(vertices)))
+    def fields(
+        self, vertices: Array, shift_mm: Array, *, wrong_conductor: bool, person: Person | None = None
+    ) -> tuple[Array, Array]:
+        """The fields (channels, vertices) of `vertices` of `mesh`, with the sensors moved by `shift_mm`.
+
+        Also where they lie, in the head's MRI coordinates in mm.
+        """
+        gain, placement = np.zeros((len(self.names), len(vertices))), self.geometry.placement
+        points, normals = self.points[vertices], self.normals[vertices]
+        positions_mm = placement.scale * self.mesh.positions_mm[vertices]
+        if person:
+            moved = self._reshaped(self.points, person) + person.folds(self.points)
+            normals = Surface(moved, self.mesh.triangles).normals[vertices]
+            points = held_inside(self._shells(eeg=False, person=person).surfaces[0], moved[vertices])
+            positions_mm = 1000 * placement.scale * placement.inverse(points)
         with mne.use_log_level("error"):
             for eeg in np.unique(self.is_eeg).tolist():
                 info = self._sensors(shift_mm / 1000, eeg=eeg)
-                conductor = self._conductor(eeg=eeg, wrong=wrong_conductor)
-                solved = fields(info, self.points[vertices], conductor)
+                conductor = self._conductor(eeg=eeg, wrong=wrong_conductor, person=person)
+                solved = fields(info, points, conductor)
                 order = [
                     info.ch_names[i] for i in mne.pick_types(info, True, True, ref_meg=False, exclude=())
                 ]
                 rows = [order.index(name) for name in self.names[self.is_eeg == eeg]]
-                gain[self.is_eeg == eeg] = np.einsum("cvx,vx->cv", solved[rows], self.normals[vertices])
-        return self.projector @ gain
+                gain[self.is_eeg == eeg] = np.einsum("cvx,vx->cv", solved[rows], normals)
+        return self.projector @ (person.gains[:, None] * gain if person else gain), positions_mm
 
     def _sensors(self, shift: Array, *, eeg: bool) -> mne.Info:
         """The helmet moves by `shift`. The cap stays on the scalp, and turns by as much about that axis."""
@@ -69,14 +85,29 @@ class TrueHead:
             channel["loc"][:3] = centre + Rotation.from_rotvec(shift / np.linalg.norm(offset)).apply(offset)
         return info
 
-    def _conductor(self, *, eeg: bool, wrong: bool) -> Conductor:
-        if self.geometry.shells:
-            return self._layers if wrong else self.geometry.shells
+    def _conductor(self, *, eeg: bool, wrong: bool, person: Person | None) -> Conductor:
+        if self.geometry.shells or not self.sphere:
+            return self._layers if wrong else self._shells(eeg=eeg, person=person)
         if not wrong:
             return self._layers
         if eeg:
             return mne.make_sphere_model(self._layers["r0"], self._layers.radius, sigmas=WRONG_CONDUCTIVITIES)
         return template_shells(self.geometry.placement, 1, vertices=SKULL_VERTICES)
+
+    def _shells(self, *, eeg: bool, person: Person | None) -> Shells:
+        found = self.geometry
+        shells = found.shells or template_shells(found.placement, 3 if eeg else 1, found.on_scalp)
+        if not person:
+            return shells
+        brain, *outer = shells.conductivities
+        return Shells(
+            tuple(Surface(self._reshaped(each.points, person), each.triangles) for each in shells.surfaces),
+            (brain, brain / person.skull_ratio, outer[1]) if outer else (brain,),
+        )
+
+    def _reshaped(self, points: Array, person: Person) -> Array:
+        """A subject's own BEM already has the right shape."""
+        return points if self.geometry.shells else points + person.shape(points)
 
     @cached_property
     def _layers(self) -> mne.bem.ConductorModel:

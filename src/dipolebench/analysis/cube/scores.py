@@ -14,6 +14,12 @@ from dipolebench.scoring.scores import SCORES
 from dipolebench.simulation.configurations import MAX_SOURCES
 from dipolebench.store import Stored
 
+# A cube has one of these dimensions.
+LEVELS = {
+    "snr_db": {"long_name": "single-trial SNR", "units": "dB"},
+    "amplitude_nam": {"long_name": "source amplitude", "units": "nA m"},
+}
+
 
 def assemble(
     cells: Iterable[Stored],
@@ -21,7 +27,7 @@ def assemble(
     n_locations: int,
     same_sources: Sequence[str],
 ) -> xr.Dataset:
-    """`grid` gives the leading dimensions in order; it has `method`, `configuration` and `snr_db`.
+    """`grid` gives the leading dimensions in order; it has `method`, `configuration` and one of `LEVELS`.
 
     The sources may depend on every dimension but those in `same_sources`.
     """
@@ -62,7 +68,7 @@ def assemble(
     )
     coordinates = {
         **{name: list(labels) for name, labels in grid.items()},
-        "snr_db": ("snr_db", list(grid["snr_db"]), {"long_name": "single-trial SNR", "units": "dB"}),
+        **{name: (name, list(grid[name]), about) for name, about in LEVELS.items() if name in grid},
         "location": np.arange(n_locations),
         "search_size_mm": ("search_size_mm", SEARCH_SIZES_MM, {"long_name": "search size", "units": "mm"}),
         "source": np.arange(MAX_SOURCES),

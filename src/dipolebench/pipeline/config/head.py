@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field, model_validator
 
 from dipolebench.errors import unknown
-from dipolebench.head.settings import MEG_SYSTEMS, SPACINGS, HeadSettings
-from dipolebench.pipeline.config.base import File, Settings, one_of
+from dipolebench.head.settings import MEG_SYSTEMS, OPM_OFFSET_MM, SPACINGS, HeadSettings
+from dipolebench.pipeline.config.base import File, Number, Settings, Whole, one_of
 
 # The names under which MNE knew two montages until 1.13, and under which most people still do.
 MONTAGE_ALIASES = {"standard_1020": "colin27_1020", "standard_1005": "colin27_1005"}
@@ -30,6 +30,12 @@ def _electrodes(name: str) -> str:
 class HeadSection(Settings):
     meg: Annotated[str, one_of("MEG system", MEG_SYSTEMS)] | None = Field(
         None, description="`ctf275`, `ctf151` or `neuromag306`."
+    )
+    opm: Annotated[Whole, Field(ge=8, le=1000)] | None = Field(
+        None, description="So many OPMs, spread evenly over the scalp, each measuring along its normal."
+    )
+    opm_offset_mm: Number = Field(
+        OPM_OFFSET_MM, ge=1, le=60, description="From the scalp to the centre of an OPM's cell."
     )
     eeg: Annotated[str, AfterValidator(_electrodes)] | None = Field(
         None, description="One of MNE's standard montages, or a file of electrode positions."
@@ -61,8 +67,12 @@ class HeadSection(Settings):
 
     @model_validator(mode="after")
     def _one_source(self) -> "HeadSection":
-        if sum(map(bool, (self.meg or self.eeg, self.recording, self.forward))) > 1:
-            raise ValueError("give only one of `forward`, `recording`, and `meg` with `eeg`")
+        if sum(map(bool, (self.meg or self.opm or self.eeg, self.recording, self.forward))) > 1:
+            raise ValueError("give only one of `forward`, `recording`, and `meg` or `opm` with `eeg`")
+        if self.opm and (self.meg or self.bem):
+            raise ValueError("`opm` sensors sit on the template's scalp; remove `meg` and `bem`")
+        if not self.opm and self.opm_offset_mm != OPM_OFFSET_MM:
+            raise ValueError("`opm_offset_mm` needs `opm`, the number of sensors")
         if self.forward and (self.bem or self.spacing != "oct6"):
             raise ValueError("`forward` already fixes the conductor and the grid; remove `bem` and `spacing`")
         if bool(self.bem) != bool(self.trans):
@@ -70,8 +80,8 @@ class HeadSection(Settings):
         return self
 
     def settings(self) -> HeadSettings:
-        default = {} if self.meg or self.eeg or self.recording or self.forward else {"meg": "ctf275"}
-        return HeadSettings(**self.model_dump() | default)
+        named = self.opm or self.eeg or self.recording or self.forward
+        return HeadSettings(**self.model_dump(exclude={"meg"}), meg=self.meg or (None if named else "ctf275"))
 
 
 def _key_for(name: str) -> str:

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import AfterValidator, Field, create_model
 
-from dipolebench.pipeline.config.base import NAMES, Number, Settings, Snrs, Whole
+from dipolebench.pipeline.config.base import NAMES, Number, Snrs, Whole
 from dipolebench.pipeline.config.configurations import Configurations
+from dipolebench.pipeline.config.lab import LabKeys
 from dipolebench.pipeline.config.methods import Methods
 from dipolebench.simulation.scenarios import LOCATION_POOL, SCENARIOS, SIZES, effects_of
 
@@ -21,7 +22,7 @@ def _ordered(names: list[str]) -> list[str]:
 Scenarios = Annotated[list[str], NAMES, Field(min_length=1, max_length=100), AfterValidator(_ordered)]
 
 
-class RobustnessGrid(Settings):
+class RobustnessGrid(LabKeys):
     scenarios: Scenarios | None = Field(
         None,
         description=f"Any of {', '.join(f'`{name}`' for name in SCENARIOS)}, or several joined by `+`. "

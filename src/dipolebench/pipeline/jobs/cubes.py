@@ -1,7 +1,7 @@
 """Collect the scores of a target's cells into its cube."""
 
 from dipolebench.analysis.cube.format import write_cube
-from dipolebench.analysis.cube.scores import add_tallies, assemble
+from dipolebench.analysis.cube.scores import LEVELS, add_tallies, assemble
 from dipolebench.pipeline.jobs.job import Job
 from dipolebench.store import Stored
 
@@ -11,8 +11,9 @@ def collect_scores(job: Job) -> None:
     grid = {
         **({"scenario": settings["scenarios"]} if "scenarios" in settings else {}),
         "method": [method["name"] for method in settings["methods"]],
+        **({"head": job.params["heads"]} if "heads" in settings else {}),
         "configuration": settings["configurations"],
-        "snr_db": settings["snr_db"],
+        **{axis: settings[axis] for axis in LEVELS if axis in settings},
     }
     cube = assemble(
         map(Stored, job.inputs["scores"]), grid, settings["locations"], job.params["same_sources"]

@@ -1,6 +1,7 @@
 """Run a method on stored data sets, and score it."""
 
 import json
+import re
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -26,16 +27,14 @@ def invert_and_score(job: Job) -> None:
 
 
 def _scores(job: Job, entry: Entry, model: Model, data: Path) -> Iterator[tuple[str, Any]]:
-    scenario, configuration, snr_db = (
-        job.wildcards["scenario"],
-        configuration_of(data),
-        job.wildcards["snr_db"],
-    )
+    scenario, configuration, place = job.wildcards["scenario"], configuration_of(data), job.params["place"]
+    level = re.sub("dB|nAm", r" \g<0>", job.wildcards["level"])
     names = SCORES if job.params["timed"] else STUDY_SCORES
     rows: list[dict[str, Any]] = []
     for location, (truth, problem) in enumerate(data_sets(Stored(data), model)):
-        where = f"{configuration} at {snr_db} dB, location {location}"
+        where = f"{configuration} at {level}, location {location}"
         where += f", scenario {scenario}" * (scenario != "ideal")
+        where += f", head {place['head']}" if "head" in place else ""
         if job.params["timed"]:  # what a method imports, compiles or derives from the head is left out
             model.once("warm", lambda: entry.invert(problem, len(truth.vertices), where))  # noqa: B023
         start = time.process_time()
@@ -46,11 +45,6 @@ def _scores(job: Job, entry: Entry, model: Model, data: Path) -> Iterator[tuple[
         if job.params["keep_image"] and location == 0:
             yield "first_image", location_image(estimate.currents, (estimate.model or model).column_weights)
     yield from ((name, np.array([row[name] for row in rows])) for name in rows[0])
-    place = {
-        "scenario": scenario,
-        "method": entry.name,
-        "configuration": configuration,
-        "snr_db": float(snr_db),
-    }
+    place = place | {"scenario": scenario, "method": entry.name, "configuration": configuration}
     yield "label", json.dumps(place)
     yield "told_n_sources", entry.told_n_sources

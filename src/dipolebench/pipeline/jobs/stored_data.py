@@ -1,6 +1,7 @@
-"""A condition's data sets in an intermediate file, in a folder `CONFIGURATION/SNRdB`."""
+"""A condition's data sets in an intermediate file, in a folder `CONFIGURATION/LEVEL`."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from dipolebench.arrays import Array
-from dipolebench.reduction.model import Model
+from dipolebench.reduction.model import HeadError, Model
 from dipolebench.reduction.problem import Problem
 from dipolebench.reduction.temporal import Timing
 from dipolebench.simulation.truth import Truth
@@ -41,6 +42,9 @@ def data_arrays(data_sets: Iterable[tuple[Truth, Problem]]) -> Iterator[tuple[st
 
 
 def data_sets(stored: Stored | Mapping[str, Array], model: Model) -> Iterator[tuple[Truth, Problem]]:
+    if "head_error" in stored:
+        error, exact = HeadError(*stored["head_error"].tolist()), model
+        model = model.once(error, lambda: replace(exact, head_error=error, memo={}))
     sfreq, max_modes = stored["timing"].tolist()
     timing, (lower, square) = Timing(sfreq, max_modes=int(max_modes)), _triangle(len(model.lead_field))
     truths = zip(*(stored[name] for name in TRUTH_ARRAYS), strict=True)
