@@ -46,7 +46,7 @@ rule invert_recording:
     params:
         inversion=lambda w: GROUP.inversion(w),
         files=lambda w: Watched(GROUP.files(w)),
-        templates=Watched(sorted(PACKAGE.glob("report/*.jinja"))),
+        templates=Watched(sorted(PACKAGE.glob("report/recording*.jinja"))),
     shell:
         job("inverted_recording.invert_recording")
 

@@ -38,8 +38,8 @@ def parser() -> argparse.ArgumentParser:
         "run",
         help="run the workflow",
         usage="dipolebench run [DIR] [TARGET ...] [SNAKEMAKE OPTIONS]",
-        description="Run the workflow with DIR/config.yaml. The targets are study, uncertainty and\n"
-        "robustness; the first two are the default. All other arguments go to Snakemake.",
+        description="Run the workflow with DIR/config.yaml. Targets: study and uncertainty (the default),\n"
+        "robustness, and recordings (the default if there are any). Other arguments go to Snakemake.",
         epilog=RUN_EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from dipolebench.digests import digest
 from dipolebench.errors import InputError
@@ -17,7 +17,7 @@ from dipolebench.methods.interface.registry import files_of
 from dipolebench.pipeline.config.recordings import INPUTS, Recording, RecordingSettings, find_recordings
 
 READ = ("noise_cov", "forward", "bem", "trans", "baseline", "events", "epoch", "montage", "bads")
-WINDOW = ("tmin", "tmax", "band")
+ARGUMENTS = ("tmin", "tmax", "band", "activity", "baseline_window", "loose", "subjects_dir")
 # MNE names the average of several kinds of trial with their shares, which differ between subjects.
 SHARE = re.compile(r"\b[01]\.\d\d \N{MULTIPLICATION SIGN} ")
 LONGEST_NAME = 48
@@ -50,13 +50,19 @@ def _readable(paths: list[Path]) -> list[Path]:
     return [path for path in paths if os.path.isfile(path) and os.access(path, os.R_OK)]
 
 
+class Condition(NamedTuple):
+    name: str  # in the results
+    in_file: str | None
+    contrast: str | None
+
+
 @dataclass
 class Group:
     """Recordings, conditions and methods are known by the names of their folders: the rule's wildcards."""
 
     recordings: dict[str, Recording]
     entries: dict[str, Any]  # by name, the settings that were given
-    _conditions: dict[str, dict[str, tuple[str, str | None]]] = field(default_factory=dict)
+    _conditions: dict[str, dict[str, Condition]] = field(default_factory=dict)
     _files: dict[str, list[Path]] = field(default_factory=dict)
 
     @classmethod
@@ -80,22 +86,23 @@ class Group:
             for method in self.methods(recording)
         ]
 
-    def conditions(self, recording: str) -> dict[str, tuple[str, str | None]]:
-        """Each as the results call it, and as the file does. A file that cannot be read has one, unnamed."""
+    def conditions(self, recording: str) -> dict[str, Condition]:
+        """A file that cannot be read has one, unnamed."""
         from dipolebench.recordings.contents import conditions_of
 
         if recording not in self._conditions:
             settings = self.recordings[recording].settings
             names = conditions_of(Path(settings.evoked).expanduser(), settings.events)
-            shown: dict[str, str | None] = {SHARE.sub("", name): name for name in names}
-            if len(shown) < len(names):
-                shown = {name: name for name in names}
-            if settings.condition:
-                shown = {name: shown.get(name, name) for name in settings.condition}
-            alike = Counter(map(str.lower, shown))
+            own = {SHARE.sub("", name): name for name in names}
+            own = own if len(own) == len(names) else {name: name for name in names}
+            contrast = settings.contrast and own.get(settings.contrast, settings.contrast)
+            chosen = settings.condition or [name for name in own if own[name] != contrast]
+            minus = f" minus {settings.contrast}" * bool(contrast)
+            found = [Condition(name + minus, own.get(name, name), contrast) for name in chosen]
+            alike = Counter(each.name.lower() for each in found)
             self._conditions[recording] = {
-                folder_name(name, marked=alike[name.lower()] > 1): (name, own)
-                for name, own in (shown or {"": None}).items()
+                folder_name(each.name, marked=alike[each.name.lower()] > 1): each
+                for each in found or [Condition("", None, contrast)]
             }
         return self._conditions[recording]
 
@@ -110,13 +117,14 @@ class Group:
     def inversion(self, job: Mapping[str, str]) -> dict[str, Any]:
         """All that decides a job's result, but for the content of its `files`."""
         settings, method = self.recordings[job["recording"]].settings, self._method(job)
-        condition, in_file = self.conditions(job["recording"])[job["condition"]]
+        condition = self.conditions(job["recording"])[job["condition"]]
         return {
             "recording": settings.name,
-            "condition": condition,
+            "condition": condition.name,
+            "contrast": condition.contrast,
             "method": method,
-            "files": files_to_read(settings, in_file, method["sensors"]),
-            "arguments": settings.model_dump(mode="json", include={*WINDOW, "loose", "subjects_dir"}),
+            "files": files_to_read(settings, condition.in_file, method["sensors"]),
+            "arguments": settings.model_dump(mode="json", include=set(ARGUMENTS)),
         }
 
     def files(self, job: Mapping[str, str]) -> list[Path]:

@@ -15,7 +15,7 @@ from mne.io.constants import FIFF
 from dipolebench.recordings.read import _annotated, _read, _read_events, _triggers
 
 FIF = (".fif", ".fif.gz")
-ANATOMY = ("mri/transforms/talairach.xfm", "mri/aparc+aseg.mgz", "surf/lh.sphere.reg", "surf/rh.sphere.reg")
+ANATOMY = ("mri/transforms/talairach.xfm", "mri/aparc+aseg.mgz")
 
 
 def conditions_of(path: Path, events: str | None) -> list[str]:

@@ -48,7 +48,7 @@ def group_section(group: list[Outcome], figures: Sequence[Path], settings: Mappi
         summary.append(table(["Recording", "Cause"], failed, "What failed. Mend it and run again."))
     body: list[Block] = []
     if ranked:
-        summary += map(_ranking_table, ranked)
+        summary += [*map(_ranking_table, ranked), *_without_truth(group)]
         body += [
             heading("Error against the true positions"),
             paragraph(SCORED),
@@ -88,19 +88,26 @@ def _regions(pool: list[Outcome]) -> list[tuple[str, list[Outcome]]]:
     named = sorted((source for source in sources if source["region"]), key=lambda source: source["order"])
     found = {
         region: [own[0] for own in split(alike, lambda source: source["subject"]).values()]
-        for region, alike in split(named, lambda source: source["region"]).items()
+        for region, alike in split(named, _region).items()
     }
     return sorted(found.items(), key=lambda item: (-len(item[1]), sum(each["order"] for each in item[1])))
 
 
+def _region(source: Outcome) -> str:
+    return source["region"] + (f", power {source['power']}" if "power" in source else "")
+
+
 def _commonest(regions: list[tuple[str, list[Outcome]]], pool: list[Outcome]) -> str:
-    return (
-        f"{regions[0][0]}\n{_share(regions[0][1], pool)}, at {_latency(regions[0][1])} ms" if regions else ""
-    )
+    if not regions:
+        return ""
+    name, sources = regions[0]
+    return f"{name}\n{_share(sources, pool)}" + ((latency := _latency(sources)) and f", at {latency} ms")
 
 
 def _latency(sources: list[Outcome]) -> str:
     times = 1000 * np.array([source["latency_s"] for source in sources])
+    if np.isnan(times).any():  # induced power has none
+        return ""
     low, middle, high = (number(value, ".0f") for value in np.quantile(times, [0, 0.5, 1]))
     return middle + f" ({low} to {high})" * (low != high)
 
@@ -133,6 +140,16 @@ def _unplaced(group: list[Outcome]) -> list[Block]:
     names = {e["recording"]: None for e in group if any(math.isnan(s["mni_x_mm"]) for s in e["sources"])}
     remedy = "Give `subjects_dir` for MNI coordinates and regions of those with their own forward model"
     return [paragraph(f"{remedy}: {', '.join(names)}.")] if names else []
+
+
+def _without_truth(group: list[Outcome]) -> list[Block]:
+    names = {
+        f"{e['recording']} ({e['condition']})": None for e in group if e["truth"] == [] and "error" not in e
+    }
+    text = (
+        f"The table of true positions has no row for {len(names)}, which are not scored: {', '.join(names)}."
+    )
+    return [paragraph(text)] if names else []
 
 
 def _status_row(each: Outcome) -> list[str]:

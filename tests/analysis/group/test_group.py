@@ -26,7 +26,7 @@ def outcome(recording, sources, method="sbl", condition="c", tmin=None, **others
         "recording": recording,
         "condition": condition,
         "method": {"name": method, "sensors": "all"},
-        "arguments": {"tmin": tmin, "tmax": None, "band": None},
+        "arguments": {"tmin": tmin, "tmax": None, "band": None, "activity": "evoked"},
         "sources": sources,
         "p_value": 0.001,
     } | others

@@ -66,7 +66,11 @@ def _traits(outcome: Outcome) -> dict[str, str]:
     if wildcards.keys() & set(SUBJECT):
         traits |= {key: f"{key} {value}" for key, value in wildcards.items() if key not in (*SUBJECT, "run")}
     band = "{:g} to {:g} Hz".format(*arguments["band"]) if arguments["band"] else ""
-    return traits | {"the window": f"{start} to {end} ms", "the band": band}
+    return traits | {
+        "the window": f"{start} to {end} ms",
+        "the band": band,
+        "the activity": arguments["activity"],
+    }
 
 
 def _truth(outcome: Outcome) -> list[list[float]]:

@@ -72,6 +72,15 @@ class RecordingSettings(Settings):
     band: tuple[Number, Number] | None = Field(
         None, description="`recordings` only: the lowest and highest frequency in Hz."
     )
+    activity: Annotated[str, one_of("activity", ("evoked", "induced"))] = Field(
+        "evoked", description="`recordings` only: `induced` localises the power in `band` of single trials."
+    )
+    baseline_window: tuple[Number | None, Number | None] | None = Field(
+        None, description="For `induced`: the window to compare with, in seconds. Null is up to time zero."
+    )
+    contrast: Text | None = Field(
+        None, description="`recordings` only: a condition to subtract from each of the others."
+    )
     methods: Methods = Field(
         ["sbl"],  # type: ignore[list-item]
         description="`recordings` only: as the study's `methods`.",
@@ -94,6 +103,10 @@ class RecordingSettings(Settings):
             and self.tmax is not None
             and self.tmin > self.tmax,
             "`band` should be [low, high], from 0 up": self.band and not 0 <= self.band[0] < self.band[1],
+            "`induced` needs a `band`": self.activity == "induced" and not self.band,
+            "`baseline_window` is for `induced` without a `contrast`": self.baseline_window
+            and (self.activity == "evoked" or self.contrast),
+            "`contrast` is among `condition`": self.contrast in (self.condition or ()),
             "give one of `true_head_mm` and `true_mni_mm`": self.true_head_mm and self.true_mni_mm,
         }
         if found := [text for text, is_so in faults.items() if is_so]:

@@ -20,8 +20,8 @@ def _sampled(entries: list[RecordingSettings]) -> list[RecordingSettings]:
             raise ValueError(f"{each.name!r} needs a `noise_cov`")
         if len(each.condition or ()) > 1:
             raise ValueError(f"{each.name!r}: give each `condition` its own entry")
-        if each.band:
-            raise ValueError(f"{each.name!r}: modes are those of all frequencies; remove `band`")
+        if each.band or each.contrast:
+            raise ValueError(f"{each.name!r}: `band` and `contrast` are for the `recordings` target only")
         for path in filter(None, (each.evoked, each.noise_cov, each.forward, each.bem, each.trans)):
             existing(path, or_folder=True)
     return recordings

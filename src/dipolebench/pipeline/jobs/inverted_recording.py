@@ -15,7 +15,7 @@ from dipolebench.files import written_aside
 from dipolebench.methods.interface.entry import cause
 from dipolebench.pipeline.bundles import replace_bundle
 from dipolebench.pipeline.jobs.job import Job
-from dipolebench.recordings.inputs import RecordingFiles, load_inputs
+from dipolebench.recordings.inputs import RecordingFiles, load_inputs, load_recording
 from dipolebench.recordings.invert import invert
 from dipolebench.report.recording import save_result
 
@@ -48,20 +48,33 @@ def invert_recording(job: Job) -> None:
 
 
 def _inverted(asked: dict[str, Any], scratch: Path, heads: Path) -> dict[str, Any]:
+    files, method = RecordingFiles(**asked["files"]), asked["method"]
     # Jobs share forward models, and each makes its own aside, since several may need the same one at once.
-    inputs = load_inputs(RecordingFiles(**asked["files"]), scratch, others=[heads])
+    inputs = load_inputs(files, scratch, others=[heads])
     for made in scratch.glob("*-fwd.fif"):
         if not (heads / made.name).exists():
             os.replace(made, heads / made.name)
-    method = asked["method"]
-    arguments = asked["arguments"] | {"trial_handling": method["trial_handling"]}
-    arguments = {key: value for key, value in arguments.items() if value is not None} | method["options"]
-    arguments |= {"method": method["function"], "keep_baseline": not asked["files"]["baseline"]}
-    result = invert(inputs.recording, inputs.forward, inputs.noise_cov, **arguments)
+    others = [load_recording(files, asked["contrast"])] if asked["contrast"] else []
+    given = asked["arguments"] | {
+        key: method[key] for key in ("trial_handling", "loose") if method[key] is not None
+    }
+    settings = asked["files"] | given | {"method": method["function"], "options": method["options"] or None}
+    given |= {"baseline": given.pop("baseline_window"), "contrast": others[0] if others else None}
+    result = invert(
+        inputs.recording,
+        inputs.forward,
+        inputs.noise_cov,
+        method=method["function"],
+        keep_baseline=not files.baseline,
+        **{key: value for key, value in given.items() if value is not None} | method["options"],
+    )
     title = ": ".join(filter(None, [asked["recording"], asked["condition"]]))
-    save_result(result, scratch / "result", title=title, settings=asked["files"] | arguments)
+    settings |= {"contrast": asked["contrast"]}
+    finding = save_result(
+        result, scratch / "result", title=title, settings=settings, trials=[inputs.recording, *others]
+    )
     return {
         "p_value": float(result.p_value),
         "explained_variance": result.explained_variance,
-        "sources": result.sources.to_dict("records"),
+        "sources": finding.sources,
     }

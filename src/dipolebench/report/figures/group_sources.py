@@ -51,8 +51,9 @@ def draw(group: list[Outcome]) -> Figure:
         step = -(-len(subjects) // 10)
         row[3].set_yticks(range(0, len(subjects), step), [plain(name[-16:]) for name in subjects[::step]])
         row[3].set_ylim(len(subjects) - 0.5, -0.5)
-        if not any(map(counted, pool)):
-            row[3].text(0.5, 0.5, "No response", ha="center", color="0.35", transform=row[3].transAxes)
+        if not any(np.isfinite(source["latency_s"]) for each in pool for source in counted(each)):
+            reason = "Induced power has no latency" if any(map(counted, pool)) else "No response"
+            row[3].text(0.5, 0.5, reason, ha="center", color="0.35", transform=row[3].transAxes)
     grid[0, 3].set_title("Each subject's peaks")
     grid[-1, 3].set_xlabel("Latency (ms)")
     handles = [Line2D([], [], linestyle="none", markersize=5, label=name, **s) for name, s in styles.items()]
