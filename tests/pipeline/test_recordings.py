@@ -110,8 +110,9 @@ def test_a_split_file_is_one_recording_with_the_conditions_of_its_events():
     assert len(parts) > 1
     assert watched(found) == {part.name for part in parts}
     (recording,) = found.recordings
-    assert [name for name, _ in found.conditions(recording).values()] == ["A", "a"]
+    assert [each.name for each in found.conditions(recording).values()] == ["A", "a"]
     assert len({name.lower() for name in found.conditions(recording)}) == 2
+    assert list(group(evoked="x_raw.fif", contrast="a").conditions("r").values()) == [("A minus a", "A", "a")]
 
 
 @pytest.mark.slow

@@ -43,25 +43,19 @@ def group_section(group: list[Outcome], figures: Sequence[Path], settings: Mappi
     )
     regions = {key: _regions(own) for key, own in pools.items()}
     headline = " ".join([tally(group), *map(_verdict, ranked)])
-    summary = [heading("Your recordings"), paragraph(headline)]
-    if failed := failures(group):
-        summary.append(table(["Recording", "Cause"], failed, "What failed. Mend it and run again."))
-    body: list[Block] = []
+    failed, body = failures(group), list[Block]()
+    summary = [table(["Recording", "Cause"], failed, "What failed. Mend it and run again.")] * bool(failed)
     if ranked:
-        summary += [*map(_ranking_table, ranked), *_without_truth(group)]
-        body += [
-            heading("Error against the true positions"),
-            paragraph(SCORED),
-            picture(pictures["group_errors"]),
-        ]
+        body += [heading("Error against the true positions"), paragraph(SCORED), *map(_ranking_table, ranked)]
+        body += [*_without_truth(group), picture(pictures["group_errors"])]
     if pools:
-        columns = ["Condition", "Method", "Subjects with a response", "Commonest region"]
+        columns = ["Condition", "Method", "Subjects with a source", "Commonest region"]
         rows = [
-            [*key, _share([each for each in own if counted(each)], own), _commonest(regions[key], own)]
+            [*key, _share(list(filter(counted, own)), own), _commonest(regions[key], own)]
             for key, own in pools.items()
         ]
-        summary.append(_folded_if_long("Responses by condition", table(columns, rows)))
         body += [heading("Where and when"), paragraph(COUNTED), *_unplaced(group)]
+        body += [_folded_if_long("Responses by condition", table(columns, rows))]
         body += [picture(pictures["group_sources"]), *_region_tables(regions, pools)]
     columns = ["Recording", "Condition", "Method", "Status", "Sources", "p", "Variance explained"]
     caption = "Under each name is the folder with its own page, figures and estimate."
@@ -157,7 +151,7 @@ def _status_row(each: Outcome) -> list[str]:
     row = [f"{each['recording']}\n{each['folder']}", each["condition"], each["analysis"], said]
     if "error" in each:
         return [*row, "", "", ""]
-    p = "< 0.001" if each["p_value"] < 0.001 else f"{each['p_value']:.2g}"
+    p = "<\N{NO-BREAK SPACE}0.001" if each["p_value"] < 0.001 else f"{each['p_value']:.2g}"
     return [*row, str(len(each["sources"])), p, number(each["explained_variance"], ".0%")]
 
 

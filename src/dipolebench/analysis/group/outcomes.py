@@ -34,15 +34,16 @@ def split(items: Iterable[T], by: Callable[[T], Any]) -> dict[Any, list[T]]:
 def joined(outcomes: list[Outcome], design: Mapping[str, Mapping[str, Any]]) -> list[Outcome]:
     """Adds each one's `subject`, `analysis`, the `label` of those that it is pooled with, and its `truth`."""
     group = [outcome | dict(design[outcome["recording"]]) for outcome in outcomes]
-    traits, sensors = list(map(_traits, group)), {each["method"]["sensors"] for each in group}
-    varied = [
-        key for key in dict.fromkeys(k for t in traits for k in t) if len({t.get(key) for t in traits}) > 1
-    ]
-    for each, own in zip(group, traits, strict=True):
+    sensors = {each["method"]["sensors"] for each in group}
+    for alike in split(group, lambda each: each["condition"]).values():
+        traits = list(map(_traits, alike))
+        for each, own in zip(alike, traits, strict=True):
+            apart = [text for key, text in own.items() if any(other.get(key) != text for other in traits)]
+            each["label"] = ", ".join(filter(None, [each["condition"] or "unnamed", *apart]))
+    for each in group:
         method, wildcards = each["method"], each["wildcards"]
         each["subject"] = next((wildcards[key] for key in SUBJECT if key in wildcards), each["recording"])
         each["analysis"] = method["name"] + f" ({method['sensors']})" * (len(sensors) > 1)
-        each["label"] = ", ".join(filter(None, [each["condition"] or "unnamed", *map(own.get, varied)]))
         try:
             each["truth"] = _truth(each) if each["truth"] else None
         except InputError as error:

@@ -35,10 +35,11 @@ def invert_recording(job: Job) -> None:
         except (Exception, SystemExit) as error:
             if isinstance(error, MemoryError):  # a cluster tries again with more
                 raise
-            traceback.print_exception(error)
             found = {"sources": [], "error": " ".join(cause(error).split())}
             (scratch / "result").mkdir(exist_ok=True)
-            (scratch / "result" / "error.txt").write_text(f"{found['error']}\n", encoding="utf-8")
+            (scratch / "result" / "error.txt").write_text(
+                f"{found['error']}\n\n{traceback.format_exc()}", "utf-8"
+            )
         job.check_code()
         replace_bundle(job.output, scratch / "result")
     notes = list(dict.fromkeys(str(each.message) for each in said if "dipolebench" in each.filename))

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from dipolebench.analysis.group.accuracy import MISS_MM, error_rows, ranking
 from dipolebench.analysis.group.outcomes import Outcome
-from dipolebench.report.figures.group_sources import analysis_styles
+from dipolebench.report.figures.group_sources import OUTLINE, analysis_styles
 from dipolebench.report.figures.style import add_numbers, new_figure, say_missing
 
 
@@ -21,7 +21,7 @@ def draw(group: list[Outcome]) -> Figure:
         own = [each for each in errors if all(each[key] == row[key] for key in ("comparison", "method"))]
         values = np.fmin([each["error_mm"] for each in own], MISS_MM)
         spread = y + 0.1 + 0.25 * np.linspace(0, 1, len(values))
-        axes.scatter(values, spread, s=8, alpha=0.6, linewidths=0, clip_on=False, **styles[row["method"]])
+        axes.scatter(values, spread, s=18, alpha=0.85, clip_on=False, **OUTLINE, **styles[row["method"]])
         axes.plot([row["ci_low"], min(row["ci_high"], MISS_MM)], [y - 0.1] * 2, color="black")
         axes.plot(row["mean_error_mm"], y - 0.1, "o", color="black")
         add_numbers(figure, **row)

@@ -18,8 +18,9 @@ MOST_ROWS = 12
 # The MNI axes to the right and to the top of each view.
 VIEWS = {"From the right": (1, 2), "From behind": (0, 2), "From above": (0, 1)}
 ENDS = (("L", "R"), ("P", "A"))
+OUTLINE: dict[str, Any] = {"edgecolors": "black", "linewidths": 0.3}
 PIXEL_MM = 1.5
-AREAS = (26, 8)  # of the marker of a recording's largest source, and of the others
+AREAS = (50, 18)  # of the marker of a recording's largest source, and of the others
 
 
 def draw(group: list[Outcome]) -> Figure:
@@ -41,7 +42,7 @@ def draw(group: list[Outcome]) -> Figure:
         for each in filter(counted, pool):
             keys = ("mni_x_mm", "mni_y_mm", "mni_z_mm", "latency_s")
             values = np.array([[source[key] for key in keys] for source in counted(each)])
-            look = {"s": np.where(np.arange(len(values)), *AREAS[::-1]), "alpha": 0.75, "linewidths": 0}
+            look = {"s": np.where(np.arange(len(values)), *AREAS[::-1]), "alpha": 0.85, **OUTLINE}
             look |= styles[each["analysis"]]
             for axes, view in zip(row, VIEWS.values(), strict=False):
                 axes.scatter(*values[:, view].T, **look)
