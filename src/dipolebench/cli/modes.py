@@ -1,5 +1,6 @@
 """`dipolebench modes`."""
 
+import sys
 from argparse import Namespace
 from functools import cache
 from typing import Any
@@ -37,7 +38,7 @@ def run(arguments: Namespace) -> None:
             raise InputError("modes needs the noise level: pass --cov (mne.compute_covariance makes one)")
         anatomy = anatomy_of(inputs.forward, arguments.subjects_dir)
         try:
-            result = sample_modes(inputs.recording, inputs.forward, inputs.noise_cov, **options)
+            result = sample_modes(inputs.recording, inputs.forward, inputs.noise_cov, progress=sys.stderr.isatty(), **options)
         except ChainsDisagreeError as error:
             raise InputError(str(error)) from error
         vertices, positions = (

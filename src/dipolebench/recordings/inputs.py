@@ -16,7 +16,7 @@ from mne.io.constants import FIFF
 from dipolebench.digests import PACKAGE, file_digest
 from dipolebench.errors import InputError, unknown
 from dipolebench.files import read_with, written_aside
-from dipolebench.head.channels import good_channels, has_position, listed, locations
+from dipolebench.head.channels import good_channels, has_position, listed, locations, sensor_type
 from dipolebench.recordings.channels import indices, types_of
 from dipolebench.recordings.read import read_recording
 
@@ -148,7 +148,7 @@ def _template(
         return template_forward(info, bem=files.bem, trans=files.trans, spacing=files.spacing)
 
     eeg = [channel for channel in info["chs"] if channel["kind"] == FIFF.FIFFV_EEG_CH]
-    if eeg and "meg" not in info and not has_position(eeg).any():
+    if eeg and not has_position([channel for channel in info["chs"] if sensor_type(channel)]).any():
         raise InputError(
             f"the electrodes of {files.recording} have no positions; give a `montage`: fsaverage_1005 if "
             "they have the usual names, another of MNE's, or a file"

@@ -46,10 +46,10 @@ def merged_peaks(estimate: Estimate, problem: Problem) -> Dipoles:
     return Dipoles(peaks, moments, filters, mesh.positions_mm[peaks], np.full(len(peaks), np.nan), posteriors)
 
 
-def peak_rows(stc: Any, mesh: Mesh) -> list[dict[str, Any]]:
+def peak_rows(stc: Any, mesh: Mesh, merge_mm: float | None = None) -> list[dict[str, Any]]:
     """Largest first. Positions are MRI coordinates; the amplitude is that at the peak's strongest sample."""
     power = image(stc.data)
-    peaks = peak_indices(power, mesh)
+    peaks = peak_indices(power, mesh, merge_mm)
     vertices, rows = np.concatenate(stc.vertices), []
     for rank, peak in enumerate(peaks, 1):
         sample, position = np.abs(stc.data[peak]).argmax(), mesh.positions_mm[peak]

@@ -2,7 +2,9 @@
 
 import contextlib
 import csv
+import gzip
 import re
+import tempfile
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -68,6 +70,10 @@ def read_recording(
 
 
 def _read(path: Path) -> list[mne.Evoked] | mne.BaseEpochs | mne.io.BaseRaw:
+    if path.name.endswith("ave.fif.gz"):  # MNE would unpack it anew at each step back, for a second in all
+        with tempfile.TemporaryDirectory() as folder:
+            (plain := Path(folder, path.stem)).write_bytes(gzip.decompress(path.read_bytes()))
+            return _read(plain)
     if path.name.lower().endswith((".fif", ".fif.gz")):
         with contextlib.suppress(ValueError):  # what MNE raises for a FIF file of another kind
             if averages := [evoked for evoked in mne.read_evokeds(path) if evoked.kind == "average"]:

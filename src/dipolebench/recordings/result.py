@@ -140,7 +140,9 @@ class Inversion:
         spaces = self.observation.head.forward["src"]
         if not any(space["type"] == "vol" for space in spaces):
             raise InputError("only sources on a grid make a NIfTI image; see mne.setup_volume_source_space")
-        return self.stc.as_volume(spaces, mri_resolution=False)
+        stc = self.stc.volume() if spaces.kind == "mixed" else self.stc
+        grids = mne.SourceSpaces([space for space in spaces if space["type"] != "surf"])
+        return stc.as_volume(grids, mri_resolution=False)
 
     @cached_property
     def courses(self) -> Array:

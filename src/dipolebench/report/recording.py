@@ -27,11 +27,11 @@ from dipolebench.head.surfaces import Surface
 from dipolebench.recordings.channels import indices
 from dipolebench.recordings.estimates import save_estimate
 from dipolebench.recordings.induced import oscillations
-from dipolebench.recordings.peaks import COLUMNS, peak_rows
+from dipolebench.recordings.peaks import COLUMNS, LOBE_MM, peak_rows
 from dipolebench.recordings.result import Inversion
 from dipolebench.recordings.sensor_fit import fields_of, left_out, sensor_places
 from dipolebench.report import recording_words as words
-from dipolebench.report.figures.estimate import draw_estimate
+from dipolebench.report.figures.estimate import TIME_COURSES, draw_estimate
 from dipolebench.report.figures.sensors import TYPES, draw_fit, draw_head
 from dipolebench.report.figures.source_slices import MOST_SOURCES, draw_sources
 
@@ -62,7 +62,8 @@ def save_result(
     """
     head, sources, rest = result.observation.head, words.rows_of(result), _widespread(result)
     peaks = _peaks(result.stc, result)
-    answer, record = words.answer(result, settings, peaks), _record(result, settings)
+    apart = [] if rest is None else _peaks(rest, result, LOBE_MM, TIME_COURSES)
+    answer, record = words.answer(result, settings, apart or peaks), _record(result, settings)
     with filled_aside(Path(folder), WRITTEN) as aside, mne.use_log_level("error"):
         write_table(aside / "sources.csv", list(result.columns), sources)
         write_table(aside / "peaks.csv", [*COLUMNS, *PLACE_COLUMNS], peaks)
@@ -85,7 +86,7 @@ def save_result(
             answer=answer,
             sources=sources,
             has_radii=result.estimate.dipoles is not None,
-            peaks=[] if rest is None else _peaks(rest, result, 4),
+            peaks=apart,
             figures=figures,
             methods=words.methods_paragraph(result, settings, record["versions"]),
             record=record,
@@ -97,8 +98,10 @@ def save_result(
     return Finding(answer, sources)
 
 
-def _peaks(stc: Any, result: Inversion, most: int | None = None) -> list[dict[str, Any]]:
-    rows = peak_rows(stc, result.observation.head.sources.mesh)[:most]
+def _peaks(
+    stc: Any, result: Inversion, merge_mm: float | None = None, most: int | None = None
+) -> list[dict[str, Any]]:
+    rows = peak_rows(stc, result.observation.head.sources.mesh, merge_mm)[:most]
     return [row | result.anatomy.columns(np.array([row[f"{axis}_mm"] for axis in "xyz"])) for row in rows]
 
 

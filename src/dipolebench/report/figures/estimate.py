@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from dipolebench.head.atlas import anatomy_of, place
 from dipolebench.head.sources import drawing_positions, mesh_of
-from dipolebench.recordings.peaks import peak_indices
+from dipolebench.recordings.peaks import LOBE_MM, peak_indices
 from dipolebench.report.figures.cortex import SIDE_VIEWS, Cortex, draw_cortex
 from dipolebench.report.figures.style import PAGE_WIDTH, new_figure, plain
 
@@ -44,7 +44,7 @@ def draw_estimate(
         is_left = np.arange(len(is_left)) < len(stc.vertices[0])
     cortex = Cortex(drawing_positions(forward), mesh.triangles, is_left, PIXELS)
     size = np.sqrt(np.mean(stc.data**2, axis=1))
-    peaks = peak_indices(size**2, mesh)[:TIME_COURSES]
+    peaks = peak_indices(size**2, mesh, LOBE_MM)[:TIME_COURSES]
     moves = courses and len(stc.times) > 1
     below = 0.5 + 1.75 * moves
     height = below + 1.25 + 0.2 * bool(title)
