@@ -98,7 +98,7 @@ temporal_modes: 16
 #   methods: null
 #   # Null is the study's.
 #   configurations: null
-#   # Null is the study's; of the paper's five, only -30, -10 and 10.
+#   # Null is the study's; of the paper's five, only -20 and 0.
 #   snr_db: null
 #   # Data sets in each condition. Null is the study's, but at most 8.
 #   locations: null

@@ -1,14 +1,18 @@
 """Data sets of the robustness target, simulated and scored in one process."""
 
 import time
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
 from dipolebench.pipeline.config.model import Config
+from dipolebench.pipeline.grids import robustness_grid
 from dipolebench.pipeline.rebuild import simulator_with_forward
+from dipolebench.recordings.prepared import HEAD_ERRORS
 from dipolebench.scoring.accuracy import SEARCH_SIZES_MM
 from dipolebench.scoring.scores import score
+from dipolebench.simulation.lab import Lab
 from dipolebench.simulation.realistic import RealisticSimulator, draw_locations
 from dipolebench.simulation.scenarios import LOCATION_POOL, Scenario
 
@@ -17,16 +21,21 @@ AT_14_MM = np.abs(SEARCH_SIZES_MM - 14).argmin()
 
 
 @cache
-def study(seed):
-    settings = CONFIG.model_dump() | {"seed": seed, "locations": LOCATION_POOL}
-    return simulator_with_forward(CONFIG.head.settings(), settings)
+def study(seed, head):
+    return simulator_with_forward(head, CONFIG.model_dump() | {"seed": seed, "locations": LOCATION_POOL})
 
 
 @cache
 def data_sets(scenario, seed, locations):
     """(truth, problem) for `locations` in each of the 35 conditions."""
-    cases = draw_locations(study(seed), CONFIG.configurations, CONFIG.snr_db, locations)
-    return list(RealisticSimulator(study(seed), CONFIG.head.settings(), Scenario(scenario)).data_sets(cases))
+    head = robustness_grid(CONFIG).head_under(scenario)[1]
+    simulator, sources = study(seed, head), study(seed, CONFIG.head.settings())
+    if scenario == "other_head":
+        simulator = replace(simulator, model=replace(simulator.model, head_error=HEAD_ERRORS[False, True]))
+    cases = draw_locations(sources, CONFIG.configurations, CONFIG.snr_db, locations)
+    return list(
+        RealisticSimulator(simulator, head, Scenario(scenario), Lab(sources=sources)).data_sets(cases)
+    )
 
 
 def measure(entry, data):

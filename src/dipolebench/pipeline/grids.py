@@ -220,9 +220,10 @@ def robustness_grid(config: Config) -> Grid:
     names = {method.name.lower() for method, _ in runs}
     if not own.methods and names >= set(PAPER_METHODS):
         runs += [(MethodSettings.model_validate(name), scenarios) for name in ADDED if name not in names]
+    is_papers = config.snr_db == list(SNRS)  # two of them have the same mean, at two fifths of the cost
     grid = {
         "configurations": own.configurations or config.configurations,
-        "snr_db": own.snr_db or (config.snr_db[::2] if config.snr_db == list(SNRS) else config.snr_db),
+        "snr_db": own.snr_db or (sorted(map(float, EXAMPLE_SNRS)) if is_papers else config.snr_db),
         "locations": own.locations or min(config.locations, LOCATIONS),
     }
     heads = [head.settings() for head in (own.heads or {}).values()]

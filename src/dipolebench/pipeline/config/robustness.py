@@ -34,9 +34,7 @@ class RobustnessGrid(LabKeys):
         "and its best rivals.",
     )
     configurations: Configurations | None = Field(None, description="Null is the study's.")
-    snr_db: Snrs | None = Field(
-        None, description="Null is the study's; of the paper's five, only -30, -10 and 10."
-    )
+    snr_db: Snrs | None = Field(None, description="Null is the study's; of the paper's five, only -20 and 0.")
     locations: Annotated[Whole, Field(ge=1, le=LOCATION_POOL)] | None = Field(
         None, description=f"Data sets in each condition. Null is the study's, but at most {LOCATIONS}."
     )
