@@ -3,6 +3,7 @@
 from typing import Any
 
 AVERAGED = {"trial_handling": "averaged"}
+FREE = {"loose": 1.0}
 POINTS = {"patches": 1024, "smoothness": 0.0}
 
 # Entries that any list of methods can ask for by name. `benchmarks/tuning.py` chose those of `_tuned`.
@@ -12,6 +13,12 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "ard_fine": {"function": "ard_uni", "options": {"patches": 1024, "smoothness": 0.3}},
     "ard_tuned": {"function": "ard_uni", "options": POINTS, **AVERAGED},
     "gs_tuned": {"function": "gs_uni", "options": POINTS, **AVERAGED},
+    "ebb_z_tuned": {"function": "ebb_z", **FREE, **AVERAGED},
+    "gamma_map_tuned": {"function": "gamma_map", "options": {"model_error": 0.01}},
+    "lcmv_tuned": {"function": "lcmv", "options": {"reg": 0.5}, **FREE, **AVERAGED},
+    "rap_music_tuned": {"function": "rap_music", **FREE},
+    "sloreta_tuned": {"function": "sloreta", "options": {"depth": 0.0}, **FREE},
+    "sbl_free": {"function": "sbl", **FREE},  # as `invert` runs it
 }
-# One of each kind that is ever among the best.
-ADDED = ("sbl", "ebb_z", "ard_tuned", "gamma_map", "rap_music", "lcmv", "sloreta")
+# The best of each kind that need not be told the number of sources.
+ADDED = ("sbl", "sbl_free", "ard_tuned", "ebb_z_tuned", "gamma_map_tuned", "lcmv_tuned", "sloreta_tuned")
