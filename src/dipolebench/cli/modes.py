@@ -38,7 +38,9 @@ def run(arguments: Namespace) -> None:
             raise InputError("modes needs the noise level: pass --cov (mne.compute_covariance makes one)")
         anatomy = anatomy_of(inputs.forward, arguments.subjects_dir)
         try:
-            result = sample_modes(inputs.recording, inputs.forward, inputs.noise_cov, progress=sys.stderr.isatty(), **options)
+            result = sample_modes(
+                inputs.recording, inputs.forward, inputs.noise_cov, progress=sys.stderr.isatty(), **options
+            )
         except ChainsDisagreeError as error:
             raise InputError(str(error)) from error
         vertices, positions = (

@@ -19,6 +19,7 @@ from dipolebench.files import read_with, written_aside
 from dipolebench.head.channels import good_channels, has_position, listed, locations, sensor_type
 from dipolebench.recordings.channels import indices, types_of
 from dipolebench.recordings.read import read_recording
+from dipolebench.recordings.sign_flips import OWN_BASELINE
 
 Recording: TypeAlias = mne.Evoked | mne.BaseEpochs
 SAVED_FORWARD = "template-{key}-fwd.fif"
@@ -118,13 +119,17 @@ def _set_montage(recording: Recording, source: str) -> None:
 
 
 def _baseline_covariance(recording: Recording) -> mne.Covariance | None:
-    """Of the trials about their mean before time 0, shrunk as far as the scatter between trials asks."""
+    """Of the trials before time 0, shrunk as far as the scatter between trials asks."""
     before = int(np.count_nonzero(recording.times < 0))
     names = good_channels(recording.info)
     if isinstance(recording, mne.Evoked) or len(recording) < 2 or before < 2 or not names:
         return None
     trials = recording.get_data(copy=False)[:, indices(recording.ch_names, names), :before]
-    trials, types, n = trials - trials.mean(axis=0), types_of(recording.info, names), len(trials)
+    trials, types, n = (
+        trials - trials.mean(axis=2, keepdims=True),
+        types_of(recording.info, names),
+        len(trials),
+    )
     sizes = np.sqrt(np.mean(trials**2, axis=(0, 2)))
     for kind in np.unique(types):
         sizes[types == kind] = np.median(sizes[types == kind]) or 1
@@ -135,8 +140,8 @@ def _baseline_covariance(recording: Recording) -> mne.Covariance | None:
     each = np.mean([np.sum((trial.T @ trial) ** 2) for trial in trials]) / before**2
     target = np.diag(matrix.diagonal())
     share = min(1, (each - np.sum(matrix**2)) / n / np.sum((matrix - target) ** 2))
-    matrix = ((1 - share) * matrix + share * target) * np.outer(sizes, sizes) * n / (n - 1)
-    return mne.Covariance(matrix, names, [], recording.info["projs"], (n - 1) * before, method="baseline")
+    matrix = ((1 - share) * matrix + share * target) * np.outer(sizes, sizes)
+    return mne.Covariance(matrix, names, [], recording.info["projs"], n * before, method=OWN_BASELINE)
 
 
 def _template(

@@ -13,6 +13,7 @@ from dipolebench.head.atlas import place
 from dipolebench.methods.interface.registry import load
 from dipolebench.recordings.result import Inversion
 from dipolebench.recordings.sensor_fit import left_out
+from dipolebench.recordings.sign_flips import OWN_BASELINE
 from dipolebench.reduction.temporal import EVERY_FREQUENCY
 from dipolebench.report.figures.sensors import TYPES
 
@@ -121,6 +122,9 @@ def methods_paragraph(result: Inversion, settings: Row, versions: Row) -> str:
     said.append(
         f"The method was {result.method}{_summary(result.method, settings)}, with {orientation}{options}."
     )
+    if problem.p_value is not None:
+        test = "relabelling the trials" if induced else "flipping the signs of the trials"
+        said.append(f"The p-value came from {test} at random.")
     if settings.get("priors"):
         said.append(f"Spatial priors came from {_joined([Path(path).name for path in settings['priors']])}.")
     if np.isfinite(result.focal.radii_mm).any():
@@ -154,11 +158,8 @@ def _noise(result: Inversion) -> str:
     if noise_cov is None:
         source = "the scatter of the trials" if problem.noise_is_known else "the average itself"
         return f"The noise of the data was estimated from {source}"
-    if noise_cov.get("method") == "baseline":
-        return (
-            "The data were whitened with the covariance of the trials about their mean before time 0, with "
-            "Ledoit-Wolf shrinkage"
-        )
+    if noise_cov.get("method") == OWN_BASELINE:
+        return "The data were whitened with the trials' covariance before time 0 (Ledoit-Wolf shrinkage)"
     return "The data were whitened with the given noise covariance"
 
 
@@ -187,5 +188,5 @@ def _summary(name: str, settings: Row) -> str:
         line = (inspect.getdoc(load(settings.get("method") or name)) or "").partition("\n")[0]
     except ValueError:  # a function that was passed by itself
         return ""
-    line = line.replace("`", "").rstrip(".")
+    line = line.replace("`", "").partition(" Options")[0].rstrip(".")
     return f' ("{line}")' * bool(line)

@@ -14,7 +14,7 @@ from mne.transforms import apply_trans, invert_transform
 
 from dipolebench.arrays import Array
 from dipolebench.head import template
-from dipolebench.head.atlas import MNI305_TO_152
+from dipolebench.head.atlas import MNI305_TO_152, place
 from dipolebench.recordings.result import Inversion
 from dipolebench.recordings.table import doubt
 from dipolebench.report.figures.style import PAGE_WIDTH, new_figure, plain
@@ -55,10 +55,8 @@ def draw_sources(result: Inversion, times: Array, courses: Array, label: str) ->
 
 def _heading(result: Inversion, i: int) -> str:
     row = {name: values[i] for name, values in result.columns.items()}
-    frame = "mni" if np.isfinite(row["mni_x_mm"]) else "head"
-    place = ", ".join(f"{row[f'{frame}_{axis}_mm']:z.0f}" for axis in "xyz").replace("-", "\N{MINUS SIGN}")
     region = f"{row['region'][:1].upper()}{row['region'][1:]}, " * bool(row["region"])
-    return plain(f"{i + 1}   {region}{'MNI' if frame == 'mni' else 'head'} ({place}) mm")
+    return plain(f"{i + 1}   {region}{place(row)}".replace("-", "\N{MINUS SIGN}"))
 
 
 def _draw_slices(axes: Axes, result: Inversion, i: int) -> None:
