@@ -29,6 +29,7 @@ WORTH_SHOWING = re.compile(r"Nothing to be|Terminating|Will exit|Trying to resta
 # The job's description, which would fill the screen.
 COMMAND = re.compile(r"printf %s .* \| tee -a -- ", re.DOTALL)
 FINDINGS = re.compile(r'<meta name="description" content="([^"]*)"')
+WRITER = "write_report"
 LOG_LINES = 30
 # Output that is no terminal gets so many lines of progress.
 STEPS = 10
@@ -56,8 +57,9 @@ class Terminal(logging.Handler):
             atexit.register(self._sum_up)  # so that it follows what the output folder has to say
         elif event == LogEvent.PROGRESS or str(record.msg).startswith("Nothing to be done"):
             self.is_done = fields.get("done") == fields.get("total")
-            made = (Path(path) for job in self.workflow.dag.jobs for path in job.output)
-            self.has_report = self.is_done and self.report in made
+            self.has_report |= self.is_done and any(job.name == WRITER for job in self.workflow.dag.jobs)
+        elif event == LogEvent.JOB_FINISHED:  # a run that fails may still have made its report
+            self.has_report |= record.msg.endswith(f"(Rule: {WRITER})")
         if not (self.is_brief and self.is_started):
             self._pass_on(record)
         elif record.levelno > logging.INFO:
@@ -129,13 +131,11 @@ class Terminal(logging.Handler):
             self.own.handle(record)
 
     def _sum_up(self) -> None:
-        if not self.is_done:
-            return
-        lines = [f"Done in {in_words(self.jobs.elapsed)}."] * bool(self.jobs.done)
+        lines = [f"Done in {in_words(self.jobs.elapsed)}."] * (self.is_done and self.jobs.done > 0)
         if self.has_report and self.report.is_file():
             found = FINDINGS.search(self.report.read_text("utf-8"))
             lines += ["", *html.unescape(found[1] if found else "").splitlines()]
             if sys.stderr.isatty():
                 lines = [textwrap.fill(line, shutil.get_terminal_size().columns - 1) for line in lines]
             lines += ["", f"Report: {self.report.resolve()}"]
-        print(*lines, sep="\n", file=sys.stderr)
+        sys.stderr.writelines(f"{line}\n" for line in lines)

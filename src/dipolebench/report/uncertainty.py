@@ -9,6 +9,8 @@ import xarray as xr
 
 from dipolebench.analysis.ambiguity.sensors import TITLES
 from dipolebench.analysis.labels import number, place
+from dipolebench.arrays import Array
+from dipolebench.head.atlas import AAL, Anatomy, aal_anatomy
 from dipolebench.report import references
 from dipolebench.report.figures import catalogue
 from dipolebench.report.section import (
@@ -40,6 +42,8 @@ TERMS = {
     "not the probability that its sources are real.",
     "Support frequency": "The share of starts that end with a given location active.",
     "Spread": "The mean distance between the sources of two sampled modes. 0 mm means no ambiguity.",
+    "Chain": "One run of the sampler. Chains that differ little have found the same modes equally often.",
+    "Region": f"Named by {AAL}. An anatomy without MNI coordinates has only its hemispheres.",
 }
 COLUMNS = (
     *("Sensors", "Starts", "Modes", "Spread\nmm", "Commonest mode\nits frequency"),
@@ -55,66 +59,71 @@ def uncertainty_section(
     body, spreads = [], []
     for name in dict.fromkeys(cube.attrs["data_set"] for cube in cubes):
         own = [cube for cube in cubes if cube.attrs["data_set"] == name]
-        simulated = "true_location" in own[0]
+        simulated, regions = "true_location" in own[0], _regions(own)
         title = "A superficial and a deep source, simulated" if simulated else f"The recording {name}"
-        each = ", ".join(f"{float(c['spread_mm']):.1f} mm with {TITLES[c.attrs['sensors']]}" for c in own)
-        spreads.append(f"{each} ({'simulated' if simulated else name})")
+        each = ", ".join(f"{float(c['spread_mm']):.1f}\xa0mm with {TITLES[c.attrs['sensors']]}" for c in own)
+        spreads.append(f"{'in a simulation' if simulated else f'in {name}'}, {each}")
         truth = simulated * " Blue marks the true sources."
         figures = [picture(pictures[f"{figure}-{name}"], truth=truth) for figure in catalogue.MODES]
+        body.append(heading(title))
         if simulated:
             figures += [picture(pictures[f]) for f in catalogue.UNCERTAINTY if pictures[f] not in examples]
-        body += [heading(title), *_truth(own[0]), table(COLUMNS, map(_row, own)), _conclusion(own)]
-        body += [folded("The commonest modes", [_mode_table(own)]), folded("Maps and figures", figures)]
-    small = paragraph(
-        "The slides' small example: 10 measurements of 20 locations on a line, two of them active."
-    )
-    body += [heading("The 1-D example"), small, folded("Its penalties and modes", map(picture, examples))]
+            places = " and ".join(_places(own[0], own[0]["true_location"].values, regions))
+            body.append(paragraph(f"The true sources are {places}. Coordinates are in mm."))
+        body += [table(COLUMNS, map(_row, own)), *_conclusion(own, regions)]
+        body += [
+            folded("The commonest modes", [_mode_table(own, regions)]),
+            folded("Maps and figures", figures),
+        ]
+    small = "The slides' small example has 10 measurements of 20 locations on a line, two of them active."
+    body += [heading("The 1-D example"), paragraph(small), folded("Its figures", map(picture, examples))]
     return Section(
         "Ambiguity",
         [paragraph(INTRODUCTION), terms(TERMS)],
         body,
         made_from(cubes[0].attrs) | {"Settings": dict(settings)},
-        f"Competing few-source explanations of the same data lie on average {'; '.join(spreads)} apart.",
+        f"How far apart rival explanations of the same data by a few sources lie: {'; '.join(spreads)}.",
         references=references.SPARSE,
     )
 
 
-def _regions(cube: xr.Dataset, locations: Any) -> list[str]:
-    return ["left" if left else "right" for left in cube["is_left"].values[locations]]
+def _regions(cubes: Sequence[xr.Dataset]) -> dict[int, str]:
+    """Of each location that is active or true; just its hemisphere where the atlas has no name."""
+    first = cubes[0]
+    to_mni, positions = first["to_mni"].values, first["position_mm"].values
+    anatomy = Anatomy(to_mni) if np.isnan(to_mni).any() else aal_anatomy(to_mni, first["triangles"].size > 0)
+    named = [cube[name].values for cube in cubes for name in ("active", "true_location") if name in cube]
+    sides = np.where(first["is_left"].values, "left hemisphere", "right hemisphere")
+    return {
+        i: anatomy.region(positions[i]) or str(sides[i]) for i in np.unique(np.concatenate(named)).tolist()
+    }
 
 
-def _places(cube: xr.Dataset, locations: Any) -> list[str]:
-    positions = map(place, cube["position_mm"].values[locations])
-    return [f"{region} {mm}" for region, mm in zip(_regions(cube, locations), positions, strict=True)]
+def _places(cube: xr.Dataset, locations: Array, regions: Mapping[int, str]) -> list[str]:
+    return [f"{regions[i]} {place(cube['position_mm'].values[i])}" for i in locations.tolist()]
 
 
-def _truth(cube: xr.Dataset) -> list[Block]:
-    if "true_location" not in cube:
-        return []
-    return [
-        paragraph(f"The true sources are in {' and '.join(_places(cube, cube['true_location'].values))}.")
-    ]
-
-
-def _conclusion(cubes: Sequence[xr.Dataset]) -> Block:
-    rows = []
+def _conclusion(cubes: Sequence[xr.Dataset], regions: Mapping[int, str]) -> list[Block]:
+    """Which regions hold a source after nearly every start, and which only after some."""
+    rows, always = [], []
     for cube in cubes:
-        regions, support = np.array(_regions(cube, cube["active"].values)), cube["support"].values
-        shares = {
-            r: float(cube["frequency"].values @ support[:, regions == r].any(axis=1)) for r in set(regions)
-        }
-        ranked = sorted(shares.items(), key=lambda item: (-item[1], item[0]))
-        settled, rivals = (
-            ", ".join(f"{region} ({share:.0%})" for region, share in ranked if low <= share < high) or "none"
-            for low, high in ((SETTLED, np.inf), (RIVAL, SETTLED))
-        )
-        rows.append([TITLES[cube.attrs["sensors"]], settled, rivals])
-    columns = (
-        "Sensors",
-        f"Settled\nactive after {SETTLED:.0%} of starts or more",
-        f"In doubt\nafter {RIVAL:.0%} or more",
-    )
-    return table(columns, rows, "Conclusion: which regions the data settle")
+        own, support = np.array([regions[i] for i in cube["active"].values.tolist()]), cube["support"].values
+        shares = {str(r): cube["frequency"].values @ support[:, own == r].any(axis=1) for r in np.unique(own)}
+        ranked = sorted(shares, key=lambda region: -shares[region])
+        settled = [region for region in ranked if shares[region] >= SETTLED]
+        rivals = [region for region in ranked if RIVAL <= shares[region] < SETTLED]
+        cells = (", ".join(f"{r} ({shares[r]:.0%})" for r in part) or "none" for part in (settled, rivals))
+        rows.append([TITLES[cube.attrs["sensors"]], *cells])
+        always.append(set(settled))
+    agreed, several = " and ".join(sorted(set.intersection(*always))), len(cubes) > 1
+    text = f"The data settle these regions: {agreed}" if agreed else "The data settle no one region"
+    text += ", with every set of sensors" * several + "."
+    spreads = {TITLES[cube.attrs["sensors"]]: round(float(cube["spread_mm"]), 1) for cube in cubes}
+    if len(set(spreads.values())) > 1:
+        least, *_, most = sorted(spreads, key=lambda sensors: spreads[sensors])
+        text += f" The solution is most ambiguous with {most}, and least with {least}."
+    columns = "Sensors", f"Settled\nfrom {SETTLED:.0%} of starts", f"In doubt\nfrom {RIVAL:.0%} of starts"
+    return [table(columns, rows, "Regions that hold a source"), paragraph(f"Conclusion. {text}")]
 
 
 def _row(cube: xr.Dataset) -> list[str]:
@@ -130,11 +139,11 @@ def _row(cube: xr.Dataset) -> list[str]:
     ]
 
 
-def _mode_table(cubes: Sequence[xr.Dataset]) -> Block:
+def _mode_table(cubes: Sequence[xr.Dataset], regions: Mapping[int, str]) -> Block:
     rows = []
     for cube in cubes:
         commonest = zip(cube["support"].values[:MODES_LISTED], cube["frequency"].values, strict=False)
         for support, frequency in commonest:
-            places = "; ".join(_places(cube, cube["active"].values[support.astype(bool)]))
+            places = "; ".join(_places(cube, cube["active"].values[support.astype(bool)], regions))
             rows.append([TITLES[cube.attrs["sensors"]], f"{frequency:.1%}", places or "none"])
     return table(("Sensors", "Frequency", "Sources\nregion and MRI coordinates in mm"), rows)

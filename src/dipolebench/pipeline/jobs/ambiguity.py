@@ -79,6 +79,7 @@ def _write_modes(job: Job, settings: dict[str, Any], case: Case, analysis: ModeA
         inflated_mm=(("location", "axis"), stored["inflated_mm"]),
         triangles=(("triangle", "corner"), stored["triangles"]),
         is_left=("location", stored["is_left"]),
+        to_mni=(("row", "column"), stored["to_mni"]),
     )
     if "true_locations" in stored:
         true = stored["true_locations"]

@@ -6,6 +6,7 @@ from typing import Any
 import mne
 
 from dipolebench.errors import InputError
+from dipolebench.head.atlas import anatomy_of
 from dipolebench.head.patches import left_hemisphere
 from dipolebench.head.sources import drawing_positions, mesh_of
 from dipolebench.pipeline.jobs.job import Job
@@ -32,4 +33,5 @@ def _arrays(files: RecordingFiles, sensors: list[str], options: dict[str, Any]) 
         evoked = part if isinstance(part, mne.Evoked) else part.average()
         cases[name] = sparse_case(evoked, head, **options, keep_baseline=not files.baseline)
     mesh = mesh_of(inputs.forward)
-    return list(case_arrays(cases, drawing_positions(inputs.forward), mesh.triangles, left_hemisphere(mesh)))
+    arrays = case_arrays(cases, drawing_positions(inputs.forward), mesh.triangles, left_hemisphere(mesh))
+    return [*arrays, ("to_mni", anatomy_of(inputs.forward, files.subjects_dir).to_mni)]

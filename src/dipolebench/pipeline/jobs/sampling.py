@@ -1,5 +1,7 @@
 """The jobs of the `uncertainty` target that write no cube, and so start without xarray."""
 
+import numpy as np
+
 from dipolebench.analysis.ambiguity.simulation import simulate
 from dipolebench.analysis.ambiguity.surveys import MEG_SAMPLES, survey_case
 from dipolebench.pipeline.jobs.job import Job
@@ -20,7 +22,7 @@ def simulate_evoked(job: Job) -> None:
     head = load_head(job.input("head"))
     simulation = simulate(head, job.params["snr_db"], job.params["seed"], draw=0)
     arrays = case_arrays(simulation.cases, head.inflated_mm, head.mesh.triangles, head.is_left)
-    job.save([*arrays, ("true_locations", simulation.true_locations)])
+    job.save([*arrays, ("true_locations", simulation.true_locations), ("to_mni", np.eye(4))])
 
 
 def run_chain(job: Job) -> None:
