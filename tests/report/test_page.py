@@ -70,6 +70,7 @@ def results(tmp_path_factory):
     cube = made_up_cube(["mnm", "ebb", "rap_music"], told=["rap_music"])
     lab = made_up_cube(["mnm", "mine"], ["single"], [5, 20]).rename(snr_db="amplitude_nam")
     lab = lab.expand_dims(scenario=["ideal", "mismatch"], head=["cap", MARKUP]).copy(deep=True)
+    lab["source_vertex"] = lab["location"].expand_dims(source=1)
     for score in ("sai", "recall"):
         cube[score].loc["ebb", "three_low", 10] = 0.95
         lab[score].loc["mismatch", MARKUP, "mine", :, 20] = 0.9

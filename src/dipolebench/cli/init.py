@@ -20,7 +20,7 @@ def run(arguments: Namespace) -> None:
     # The default run adds `uncertainty`, which reads neither the grid, the head nor the methods.
     name = shlex.quote(f"./{folder}" if str(folder).startswith("-") else str(folder))
     print(
-        f"Wrote {config} with the paper's study. Set your own head, methods and grid in it, then run:\n\n"
+        f"Wrote {config} with the paper's study.\nSet your own head, methods and grid in it, then run:\n\n"
         f"  dipolebench run {name} study\n\n"
         "In place of `study`: `robustness` for realistic heads and noise, or `uncertainty` for the\n"
         "ambiguity of sparse solutions."

@@ -13,8 +13,9 @@ import xarray as xr
 
 from dipolebench.analysis.labels import decibels, method_label, number
 from dipolebench.analysis.statistics.advice import advise
+from dipolebench.analysis.statistics.scenario_scores import first_sources, level_of
 from dipolebench.analysis.statistics.scores import SEARCH_SIZE_MM, defined_mean
-from dipolebench.analysis.statistics.student import t_test
+from dipolebench.analysis.statistics.student import clustered, t_test
 from dipolebench.arrays import Array
 from dipolebench.simulation.configurations import CONFIGURATIONS
 from dipolebench.simulation.courses import HIGH_CORRELATION, LOW_CORRELATION
@@ -29,7 +30,7 @@ AMPLITUDE = "The strength of a source, in fixed noise: weaker is harder."
 def ranking(cube: xr.Dataset, meanings: Mapping[str, str]) -> dict[str, Any]:
     """From the cube of either target. `meanings` says in a line what each method is."""
     is_study, settings = "scenario" not in cube.dims, json.loads(cube.attrs["settings"])
-    level = "amplitude_nam" if "amplitude_nam" in cube.dims else "snr_db"
+    level = level_of(cube)
     absent = {"scenario": ["ideal"], "head": [head_title(settings.get("head"))]}
     both = cube[["sai", "recall"]].sel(search_size_mm=SEARCH_SIZE_MM, method="nearest").to_dataarray()
     both = both.expand_dims({name: values for name, values in absent.items() if name not in both.dims})
@@ -46,16 +47,16 @@ def ranking(cube: xr.Dataset, meanings: Mapping[str, str]) -> dict[str, Any]:
         _options([CONFIGURATIONS[name].title for name in configurations], map(_sources, configurations)),
         _options(level_titles, [SNR if level == "snr_db" else AMPLITUDE] * len(levels)),
     )
-    cases, values = [], both.values
+    # Data sets that share their first source are not independent.
+    first = cube["location"] if is_study else first_sources(cube)
+    one = both.isel(variable=0, method=0, drop=True)
+    cases, values, places = [], both.values, first.broadcast_like(one).transpose(*one.dims).values
     for options in itertools.product(*axes):
         titles, _, (scenario, head, sources, noise) = zip(*options, strict=True)
-        scores = values[scenario, head][:, :, sources, noise]
-        scores = scores.reshape(2, len(names), -1, scores.shape[-1])
-        # The study's conditions share their locations, and those of a scenario do not.
-        sai, recall = defined_mean(scores, axis=2) if is_study else scores.reshape(2, len(names), -1)
-        if not np.isnan(sai).all():
-            unit = "location" if is_study else "data set"
-            cases.append({"choice": titles, **_case(sai, recall, labels, told, unit)})
+        scores = values[scenario, head][:, :, sources, noise].reshape(2, len(names), -1)
+        if not np.isnan(scores).all():
+            sai, recall = clustered(scores, places[scenario, head, sources, noise].ravel())
+            cases.append({"choice": titles, **_case(sai, recall, labels, told)})
     return {
         "cases": cases,
         "options": [{title: meaning for title, meaning, _ in axis} for axis in axes],
@@ -124,12 +125,12 @@ def _scenario(name: str) -> str:
     return "An exact head model and white noise, which favour sharp methods."
 
 
-def _case(sai: Array, recall: Array, labels: list[str], told: list[bool], unit: str) -> dict[str, Any]:
+def _case(sai: Array, recall: Array, labels: list[str], told: list[bool]) -> dict[str, Any]:
     advice, test = advise(sai, recall, told), t_test((sai + recall) / 2)
     bounds = np.where(test.n > 1, [test.ci_low, test.mean, test.ci_high], test.mean).clip(0, 1).T.tolist()
     means = defined_mean(np.array([sai, recall])).T.tolist()
     rows = []
-    for i in np.argsort(-test.mean, kind="stable")[: np.count_nonzero(test.n)].tolist():
+    for i in sorted(np.flatnonzero(test.n).tolist(), key=lambda i: (i != advice.best, -test.mean[i])):
         low, mean, high = (f"{x:.2f}" for x in bounds[i])
         standing = "best" if i == advice.best else "level" * (i in advice.level)
         interval = f"{low} to {high}" * int(test.n[i] > 1)
@@ -141,4 +142,4 @@ def _case(sai: Array, recall: Array, labels: list[str], told: list[bool], unit: 
     elif advice.level:
         answer += f" Level with it: {', '.join(labels[i] for i in advice.level)}."
     good = best if advice.is_good else None
-    return {"answer": answer, "good": good, "basis": f"Means over {count(n, unit)}.", "rows": rows}
+    return {"answer": answer, "good": good, "basis": f"Means over {count(n, 'location')}.", "rows": rows}

@@ -6,7 +6,7 @@ from scipy import special
 
 from dipolebench.analysis.statistics.scenario_scores import calibration
 from dipolebench.analysis.statistics.scores import SEARCH_SIZE_MM
-from dipolebench.report.figures.style import new_figure
+from dipolebench.report.figures.style import add_numbers, new_figure
 from dipolebench.simulation.scenarios import title_of
 
 CURVES = {
@@ -29,6 +29,8 @@ def draw(cube: xr.Dataset) -> Figure:
                 special.betaincinv(right + 0.5, tally["count"] - right + 0.5, q) for q in (0.025, 0.975)
             ]
             axes.vlines(tally["frequency"], bounds[0], bounds[1], colour, linewidth=0.7)
+            shown = {"frequency": tally["frequency"], "vertices": tally["count"], "share": tally[name]}
+            add_numbers(figure, scenario=scenario, right=label, **shown, ci_low=bounds[0], ci_high=bounds[1])
             axes.plot(tally["frequency"], tally[name], marker=marker, color=colour, label=label)
         axes.set(title=title_of(scenario), xlabel="Support frequency", ylabel="Share that is right", aspect=1)
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=len(CURVES))
