@@ -2,7 +2,7 @@
 
 import base64
 import json
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -30,7 +30,8 @@ def render(sections: Sequence[Section], claims: Sequence[Claim]) -> str:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     judged = [claim for claim in claims if claim.verdict != NOT_RUN]
     rankings = [section.ranking for section in sections if section.ranking]
-    pictures = _pictures(block for section in sections for block in (*section.summary, *section.body))
+    figures = [dict(_titles([*section.summary, *section.body])) for section in sections]
+    claimed = [s for s, own in zip(sections, figures, strict=True) if any(c.figure in own for c in judged)]
     findings = [(i, section.title, section.headline) for i, section in enumerate(sections, 1)]
     return environment.get_template("page.html.jinja").render(
         sections=sections,
@@ -47,7 +48,8 @@ def render(sections: Sequence[Section], claims: Sequence[Claim]) -> str:
         verdicts=[(name, n) for name in VERDICTS if (n := sum(claim.verdict == name for claim in judged))],
         works=list(dict.fromkeys(claim.work for claim in judged)),
         firm=FIRM,
-        figures={picture["name"]: picture["title"] for picture in pictures},
+        before_claims=[block for section in claimed for block in section.before_claims],
+        figures=ChainMap(*figures),
         references=sorted({work for section in sections for work in section.references}),
     )
 
@@ -64,6 +66,9 @@ def _tally(claims: Sequence[Claim]) -> str:
     return " ".join(sentences)
 
 
-def _pictures(blocks: Iterable[Block]) -> Iterator[Block]:
+def _titles(blocks: Iterable[Block]) -> Iterator[tuple[str, str]]:
+    """The name and title of each picture."""
     for block in blocks:
-        yield from [block] if block["kind"] == "picture" else _pictures(block.get("blocks", ()))
+        if block["kind"] == "picture":
+            yield block["name"], block["title"]
+        yield from _titles(block.get("blocks", ()))

@@ -66,12 +66,11 @@ def ranking(cube: xr.Dataset, meanings: Mapping[str, str]) -> dict[str, Any]:
 
 def scenarios_headline(ranked: Mapping[str, Any]) -> str:
     """Who wins the scenarios of a `ranking`, each over all its sources and noise."""
-    _, heads, sources, noise = map(list, ranked["options"])
+    scenarios, heads, sources, noise = map(list, ranked["options"])
     good = [case["good"] for case in ranked["cases"] if tuple(case["choice"][2:]) == (sources[0], noise[0])]
-    cases = count(len(good), "scenario") + f" (counting each on {len(heads)} heads)" * (len(heads) > 1)
     return (
-        f"Ran {count(len(ranked['methods']), 'method')} with errors and noise as in real recordings. "
-        f"Of {cases}, {wins(good, ranked['methods'])}."
+        f"Ran {count(len(ranked['methods']), 'method')} in {count(len(scenarios), 'simulated scenario')}"
+        f"{f' on each of {len(heads)} heads' * (len(heads) > 1)}: {wins(good, ranked['methods'])}."
     )
 
 

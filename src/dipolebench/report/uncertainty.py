@@ -30,8 +30,9 @@ MODES_LISTED = 3
 SETTLED, RIVAL = 0.9, 0.1
 INTRODUCTION = (
     "A sparse method explains the data by a few sources, but other sets of sources may explain them about as "
-    "well. To find those, the solver is started from many random samples of the posterior, and not once. The "
-    "method is that of Bekhti et al. (2018); the experiments and claims here are from their slides (2019)."
+    "well. To find those, the solver is started from many random samples of the posterior: of all the "
+    "currents that the data make plausible. The method is that of Bekhti et al. (2018); the experiments and "
+    "claims here are from their slides (2019)."
 )
 TERMS = {
     "irMxNE": "The iteratively reweighted mixed-norm estimate. It minimises an objective, the misfit plus an "
@@ -69,11 +70,11 @@ def uncertainty_section(
         if simulated:
             figures += [picture(pictures[f]) for f in catalogue.UNCERTAINTY if pictures[f] not in examples]
             places = " and ".join(_places(own[0], own[0]["true_location"].values, regions))
-            body.append(paragraph(f"The true sources are {places}. Coordinates are in mm."))
-        body += [table(COLUMNS, map(_row, own)), *_conclusion(own, regions)]
+            body.append(paragraph(f"The true sources, with their MNI coordinates in mm: {places}."))
+        body += [table(COLUMNS, map(_row, own)), *_conclusion(own, regions), figures[0]]
         body += [
             folded("The commonest modes", [_mode_table(own, regions)]),
-            folded("Maps and figures", figures),
+            folded("What the sampled starts gain", figures[1:]),
         ]
     small = "The slides' small example has 10 measurements of 20 locations on a line, two of them active."
     body += [heading("The 1-D example"), paragraph(small), folded("Its figures", map(picture, examples))]

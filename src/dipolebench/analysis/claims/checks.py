@@ -54,27 +54,30 @@ class Statement(NamedTuple):
 def near(label: str, values: Array, low: float, high: float | None = None) -> Check:
     """The mean is within the tolerance of the paper's value, or of its range."""
     test, high = _test(values), low if high is None else high
-    return Check(_describe(label, test), _within(test.mean, low, high), f"a mean of {_range(low, high)}")
+    text = _describe(label, test, limits=(low - TOLERANCE, high + TOLERANCE))
+    return Check(text, _within(test.mean, low, high), f"a mean of {_range(low, high)}")
 
 
 def at_least(label: str, values: Array, level: float = GOOD) -> Check:
     """The mean is at most the tolerance under `level`, and its 95% interval reaches it."""
     test = _test(values)
     needs = f"a mean ≥ {level - TOLERANCE:.2f} and an interval that reaches {level:.2f}"
-    return Check(_describe(label, test), (test.mean >= level - TOLERANCE) & (test.ci_high >= level), needs)
+    text = _describe(label, test, limits=(level - TOLERANCE, level))
+    return Check(text, (test.mean >= level - TOLERANCE) & (test.ci_high >= level), needs)
 
 
 def poor(label: str, values: Array) -> Check:
     """Fails both conditions of being good, so that no mean can be both."""
     test = _test(values)
     needs = f"a mean < {GOOD - TOLERANCE:.2f} and an interval under {GOOD:.2f}"
-    return Check(_describe(label, test), (test.mean < GOOD - TOLERANCE) & (test.ci_high < GOOD), needs)
+    text = _describe(label, test, limits=(GOOD - TOLERANCE, GOOD))
+    return Check(text, (test.mean < GOOD - TOLERANCE) & (test.ci_high < GOOD), needs)
 
 
 def above(label: str, values: Array, level: float = 0.0) -> Check:
     """The whole 95% interval is over `level`."""
     test = _test(values)
-    return Check(_describe(label, test), test.ci_low > level, f"an interval above {level:g}")
+    return Check(_describe(label, test, limits=[level]), test.ci_low > level, f"an interval above {level:g}")
 
 
 def significant(label: str, differences: Array, n_tests: int = PAPER_TESTS) -> Check:
@@ -157,13 +160,15 @@ def _frequency(log_bayes_factors: Array) -> Frequency:
     return model_frequency(log_bayes_factors, resamples(log_bayes_factors.shape[-1]))[0]
 
 
-def _interval(*values: Array | float) -> str:
-    return "{} [{}, {}]".format(*(number(float(x), ".2f") for x in values))
+def _interval(*values: Array | float, limits: Sequence[float] = ()) -> str:
+    """With more digits for a value that would round to one of the `limits` it is held against."""
+    specs = (".4f" if any(abs(x - limit) < 0.005 for limit in limits) else ".2f" for x in values)
+    return "{} [{}, {}]".format(*map(number, map(float, values), specs))
 
 
-def _describe(label: str, test: Mean, n_tests: int | None = None) -> str:
+def _describe(label: str, test: Mean, n_tests: int | None = None, limits: Sequence[float] = ()) -> str:
     own = Mean(*(values[0] for values in test))
-    text = f"{label}: {_interval(own.mean, own.ci_low, own.ci_high)}"
+    text = f"{label}: {_interval(own.mean, own.ci_low, own.ci_high, limits=limits)}"
     if n_tests is None:
         return text
     return f"{text}, t({own.n - 1:.0f}) = {number(float(own.t), '.1f')}, p = {bonferroni(own.p, n_tests):.2g}"

@@ -105,7 +105,7 @@ UNCERTAINTY = {
         "example_penalties",
         "l1 against l1/2",
         "Ten measurements of 20 locations; columns 11 to 20 are strongly correlated. Blue triangles mark "
-        "the two true sources, and white is exactly zero. λ is the weight of the penalty. Below, the "
+        "the two true sources, and grey is exactly zero. λ is the weight of the penalty. Below, the "
         "objective on the way from each of its minima to the next.",
     ),
     "example_modes": Drawing(

@@ -4,7 +4,7 @@ import numpy as np
 import xarray as xr
 from matplotlib.figure import Figure
 
-from dipolebench.report.figures.style import TRUE_COLOUR, add_variables, new_figure
+from dipolebench.report.figures.style import MISSING_COLOUR, TRUE_COLOUR, add_variables, new_figure
 
 SOLVER_COLOURS = {"l1": "#e69f00", "l1/2": "#009e73"}
 
@@ -25,7 +25,9 @@ def draw(example: xr.Dataset) -> Figure:
             axes = upper.add_subplot(grid[row, column], xscale="log", title=f"{solver}, {noise:.0%} noise")
             values = path["path_amplitude"].where(path["path_amplitude"] != 0).values.T
             mesh = axes.pcolormesh(penalty, locations, values, cmap="PuOr_r", vmin=-limit, vmax=limit)
-            axes.set(xlabel="λ / λmax", ylabel="Location", yticks=[1, 5, 10, 15, 20])
+            axes.set(
+                xlabel="λ / λmax", ylabel="Location", yticks=[1, 5, 10, 15, 20], facecolor=MISSING_COLOUR
+            )
             true = locations[example["truth"].values != 0]
             axes.plot(
                 [1.04] * len(true),
