@@ -19,12 +19,19 @@ from dipolebench.analysis.statistics.student import clustered, t_test
 from dipolebench.arrays import Array
 from dipolebench.simulation.configurations import CONFIGURATIONS
 from dipolebench.simulation.courses import HIGH_CORRELATION, LOW_CORRELATION
-from dipolebench.simulation.scenarios import effects_of, title_of
+from dipolebench.simulation.scenarios import EFFECTS, effects_of, title_of
 
 CHOICES = ("Scenario", "Head", "Sources", "Noise")
 STUDY = "Ideal (the study)"
 SNR = "Signal-to-noise ratio (SNR) of one trial. Lower is noisier."
 AMPLITUDE = "The strength of a source, in fixed noise: weaker is harder."
+# Settings that hold in every scenario.
+OWN_CONDITIONS = {
+    "true_head": "data from your true head",
+    "noise": "your own noise",
+    "amplitude_nam": "noise of a fixed physical size",
+    "region": "sources in your region only",
+}
 
 
 def ranking(cube: xr.Dataset, meanings: Mapping[str, str]) -> dict[str, Any]:
@@ -42,7 +49,10 @@ def ranking(cube: xr.Dataset, meanings: Mapping[str, str]) -> dict[str, Any]:
     labels = list(map(method_label, names, told))
     level_titles = [decibels(x) if level == "snr_db" else f"{number(x)} nA m" for x in levels]
     axes = (
-        [(STUDY if is_study else title_of(name), _scenario(name), i) for i, name in enumerate(scenarios)],
+        [
+            (STUDY if is_study else title_of(name), _scenario(name, settings), i)
+            for i, name in enumerate(scenarios)
+        ],
         [(name, "The sensors and anatomy that were simulated.", i) for i, name in enumerate(heads)],
         _options([CONFIGURATIONS[name].title for name in configurations], map(_sources, configurations)),
         _options(level_titles, [SNR if level == "snr_db" else AMPLITUDE] * len(levels)),
@@ -91,8 +101,15 @@ def count(n: int, noun: str) -> str:
 
 def head_title(head: Mapping[str, Any] | None) -> str:
     """Of the `head` section of a config."""
-    kinds = {"meg": "MEG ", "eeg": "EEG ", "recording": "", "forward": "", "bem": ""}
-    named = [kind + Path(head[key]).name for key, kind in kinds.items() if head and head.get(key)]
+    kinds = {
+        "meg": "MEG {}",
+        "opm": "{} OPMs",
+        "eeg": "EEG {}",
+        "recording": "{}",
+        "forward": "{}",
+        "bem": "{}",
+    }
+    named = [kind.format(Path(str(head[key])).name) for key, kind in kinds.items() if head and head.get(key)]
     return " + ".join(named) or "MEG ctf275"
 
 
@@ -118,9 +135,11 @@ def _sources(name: str) -> str:
     return f"At {places}, with time courses that are {alike}."
 
 
-def _scenario(name: str) -> str:
-    if effects := sorted(map(title_of, effects_of(name))):
-        return f"Departs from the ideal by: {'; '.join(effects)}."
+def _scenario(name: str, settings: Mapping[str, Any]) -> str:
+    parts = [effect.meaning for key, effect in EFFECTS.items() if key in effects_of(name)]
+    parts += [meaning for key, meaning in OWN_CONDITIONS.items() if settings.get(key)]
+    if parts:
+        return f"With {'; '.join(parts)}."
     return "An exact head model and white noise, which favour sharp methods."
 
 

@@ -53,7 +53,8 @@ def summary(cube: xr.Dataset) -> list[Block]:
 
 
 def body(cube: xr.Dataset, pictures: Sequence[Path]) -> list[Block]:
-    blocks = [terms(TERMS), *map(picture, pictures)]
+    first, *others = map(picture, pictures)
+    blocks = [terms(TERMS), first, *(folded(each["title"], [each]) for each in others)]
     if rows := list(_frequencies(cube)):
         columns = [
             "Scenario",

@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 
 from dipolebench.analysis.labels import decibels
-from dipolebench.analysis.statistics.advice import advise
 from dipolebench.analysis.statistics.example import example_rows
 from dipolebench.analysis.statistics.scores import Scores
 from dipolebench.report.advice import advice_cell
 from dipolebench.report.figures.catalogue import DESIGN
-from dipolebench.report.ranking import count, head_title, wins
+from dipolebench.report.ranking import count, wins
 from dipolebench.report.section import Block, folded, heading, paragraph, picture, table, terms
 from dipolebench.simulation.configurations import CONFIGURATIONS
 
@@ -42,15 +41,16 @@ FOLDS = {
 }
 
 
-def headline(scores: Scores, meanings: Mapping[str, str]) -> str:
-    sai, recall, told = scores.at("sai"), scores.at("recall"), list(scores.told.values())
-    advice = [advise(sai[:, i, j], recall[:, i, j], told) for i, j in np.ndindex(sai.shape[1:3])]
-    good = [scores.labels[scores.methods[each.best]] if each.is_good else None for each in advice]
+def headline(scores: Scores, ranked: Mapping[str, Any]) -> str:
+    """`ranked` is the `ranking` of the same cube."""
+    _, (head,), sources, noise = map(list, ranked["options"])
+    each = sources[-len(scores.configurations) :], noise[-len(scores.snrs) :]
+    good = [c["good"] for c in ranked["cases"] if c["choice"][2] in each[0] and c["choice"][3] in each[1]]
+    overall, data_sets = ranked["cases"][0]["good"], count(scores.at("sai")[0].size, "simulated data set")
     return (
-        f"Ran {count(len(scores.methods), 'method')} on {count(sai[0].size, 'simulated data set')} "
-        f"({head_title(scores.settings.get('head'))}). "
-        f"Of {count(len(advice), 'condition')} of sources and noise, {wins(good, meanings)}."
-    )
+        f"Ran {count(len(scores.methods), 'method')} on {data_sets} ({head}). "
+        f"Of {count(len(good), 'condition')} of sources and noise, {wins(good, ranked['methods'])}."
+    ) + f" On average over all, {overall} leads." * bool(overall and set(good) != {overall})
 
 
 def summary(scores: Scores) -> list[Block]:

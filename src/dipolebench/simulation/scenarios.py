@@ -21,47 +21,55 @@ class Size(NamedTuple):
 
 class Effect(NamedTuple):
     title: str
+    meaning: str  # for a reader of the report
     size: Size | None = None
     anatomical: bool = False  # it needs fields that the head's own lead field does not hold
 
 
 EFFECTS = {
-    "off_grid": Effect("Off-grid sources", anatomical=True),
+    "off_grid": Effect("Off-grid sources", "sources between the model's grid points", anatomical=True),
     "extended": Effect(
         "Extended patches",
+        "sources that cover a patch of cortex",
         Size("patch_sd_mm", 6.0, {"gt": 0, "le": 50}, "The standard deviation of an `extended` source."),
         anatomical=True,
     ),
     "coregistration": Effect(
         "Coregistration error",
+        "sensors not quite where the model has them",
         Size("coregistration_mm", 3.0, {"ge": 0, "le": 15}, "How far `coregistration` moves the sensors."),
         anatomical=True,
     ),
-    "conductor": Effect("Wrong conductor", anatomical=True),
+    "conductor": Effect("Wrong conductor", "a skull that conducts otherwise than modelled", anatomical=True),
     "brain_noise": Effect(
         "1/f brain noise",
+        "ongoing brain activity in the noise",
         Size(
             "brain_noise_share", 0.5, {"ge": 0, "le": 0.99}, "The share of the noise that is `brain_noise`."
         ),
     ),
     "unequal": Effect(
         "Unequal amplitudes",
+        "sources of unequal strength",
         Size(
             "amplitude_ratio", 3.0, {"ge": 1, "le": 100}, "The strongest `unequal` source over the weakest."
         ),
     ),
     "jitter": Effect(
         "Trial jitter",
+        "latencies that vary between trials",
         Size("jitter_ms", 15.0, {"ge": 0, "le": 200}, "The standard deviation of the delays in `jitter`."),
     ),
     "bursts": Effect(
         "Transient bursts",
+        "brief responses",
         Size(
             "burst_sd_ms", 25.0, {"ge": 1, "le": 1000}, "The standard deviation of the envelope of `bursts`."
         ),
     ),
     "other_head": Effect(
         "Another person's head",
+        "a cortex with other folds than the model's",
         Size(
             "brain_noise_nam",
             10.0,

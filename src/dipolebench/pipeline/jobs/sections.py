@@ -13,13 +13,14 @@ from dipolebench.report.uncertainty import uncertainty_section
 
 def describe_study(job: Job) -> None:
     cube, scores, params = read_cube(job.input("scores")), load_scores(job.input("scores")), job.params
+    cases = ranking(cube, params["meanings"])
     section = Section(
         "The study",
         study.summary(scores),
         study.body(scores, job.inputs["figures"], params["example"]),
         made_from(cube.attrs),
-        study.headline(scores, params["meanings"]),
-        ranking(cube, params["meanings"]),
+        study.headline(scores, cases),
+        cases,
         study.before_claims(params["changed"]),
         [PAPER],
     )
