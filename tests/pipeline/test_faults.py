@@ -85,6 +85,14 @@ def test_a_method_that_raises_or_crashes_leaves_its_traceback_in_the_log(study, 
     assert all(f"in {function}" in log for function in ("inner", "bad"))
 
 
+def test_a_run_in_another_folder_tidies_that_folder_and_not_the_one_it_was_started_from(study, tmp_path):
+    study.snakemake("results/statistics/means.csv", "--cores", 1)
+    other, before = study.copy(tmp_path / "other").configure(snr_db=[0]), study.snapshot()
+    study.run("--directory", other.folder)
+    assert not (other.folder / "results/statistics/means.csv").exists()
+    assert study.snapshot() == before
+
+
 def test_an_output_above_the_working_folder_touches_nothing_else(study, finished, tmp_path):
     inner = study.copy(tmp_path / "a" / "b" / "inner")
     shutil.copytree(inner.folder / "results", tmp_path / "a" / "results")

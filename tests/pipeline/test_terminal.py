@@ -8,7 +8,7 @@ import subprocess
 import termios
 
 import pytest
-from harness import CUBE
+from harness import CUBE, Study
 
 from dipolebench.pipeline.time_left import TimeLeft, in_words
 
@@ -36,7 +36,7 @@ def in_terminal(study, *words):
 
 
 @pytest.mark.slow
-def test_a_terminal_gets_one_bar_and_a_log_none_and_both_end_with_the_finding_and_the_report(study):
+def test_a_terminal_gets_one_bar_and_a_log_none_and_both_end_with_the_finding_and_the_report(study, tmp_path):
     (study.folder / "mine.py").write_text(METHOD)
     study.configure(methods=["mine.py:mine"], snr_db=[0], configurations=["single"])
     output = in_terminal(study, "study", "--cores", 1)
@@ -50,7 +50,7 @@ def test_a_terminal_gets_one_bar_and_a_log_none_and_both_end_with_the_finding_an
 
     report.unlink()
     for expected in ("Done in", "Nothing to be done"):
-        log = study.snakemake("study", "--cores", 1)
+        log = Study(tmp_path / "elsewhere").snakemake("study", "--cores", 1, "--directory", study.folder)
         assert expected in log
         assert "%|" not in log
         assert "1 method on 2 simulated data sets (MEG ctf151)" in log

@@ -3,7 +3,7 @@
 import atexit
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +52,10 @@ def attach(workflow: Any, output: Path, work: Path, python: Any, failed: Callabl
 
     is_waiting = True
 
+    def tidy(directory: Path) -> None:
+        with chdir(directory):  # after `--directory`, Snakemake is back where it was started
+            folder.tidy()
+
     def take_charge() -> None:
         """Once the graph of jobs exists. `onstart:` would not do: it is ignored in a module."""
         dag, onstart = workflow.dag, workflow._onstart
@@ -70,7 +74,7 @@ def attach(workflow: Any, output: Path, work: Path, python: Any, failed: Callabl
             with without_traceback():
                 folder.lock()
             folder.prepare([Path(path) for rule, path in outputs if rule.name in calls], forced)
-            atexit.register(folder.tidy)
+            atexit.register(tidy, Path.cwd())
             onstart(log)
 
         workflow._onstart = start

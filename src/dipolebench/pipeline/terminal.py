@@ -39,7 +39,7 @@ class Terminal(logging.Handler):
     def __init__(self, workflow: Any, report: Path) -> None:
         """Takes over only where this workflow is the one that was started, and is to run its jobs."""
         super().__init__()
-        self.workflow, self.report, options = workflow, report, workflow.output_settings
+        self.workflow, self.report, options = workflow, report.resolve(), workflow.output_settings
         self.own = next((each for each in logger.handlers if each.name == "DefaultStreamHandler"), None)
         self.is_brief = self.is_started = self.is_done = self.has_report = False
         self.bar: Any = None
@@ -137,5 +137,5 @@ class Terminal(logging.Handler):
             lines += ["", *html.unescape(found[1] if found else "").splitlines()]
             if sys.stderr.isatty():
                 lines = [textwrap.fill(line, shutil.get_terminal_size().columns - 1) for line in lines]
-            lines += ["", f"Report: {self.report.resolve()}"]
+            lines += ["", f"Report: {self.report}"]
         sys.stderr.writelines(f"{line}\n" for line in lines)

@@ -6,10 +6,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import xarray as xr
 
 from dipolebench.analysis.labels import decibels, method_label, number
 from dipolebench.analysis.statistics.advice import advise
@@ -20,6 +19,9 @@ from dipolebench.arrays import Array
 from dipolebench.simulation.configurations import CONFIGURATIONS
 from dipolebench.simulation.courses import HIGH_CORRELATION, LOW_CORRELATION
 from dipolebench.simulation.scenarios import EFFECTS, effects_of, title_of
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 CHOICES = ("Scenario", "Head", "Sources", "Noise")
 STUDY = "Ideal (the study)"
@@ -34,7 +36,7 @@ OWN_CONDITIONS = {
 }
 
 
-def ranking(cube: xr.Dataset, meanings: Mapping[str, str]) -> dict[str, Any]:
+def ranking(cube: "xr.Dataset", meanings: Mapping[str, str]) -> dict[str, Any]:
     """From the cube of either target. `meanings` says in a line what each method is."""
     is_study, settings = "scenario" not in cube.dims, json.loads(cube.attrs["settings"])
     level = level_of(cube)
