@@ -5,7 +5,18 @@ import subprocess
 import sys
 from pathlib import Path
 
-PARTS = ("core", "heads", "recordings", "commands", "jobs", "sparse", "robustness", "mne_solvers", "targets")
+PARTS = (
+    "core",
+    "heads",
+    "recordings",
+    "apply",
+    "commands",
+    "jobs",
+    "sparse",
+    "robustness",
+    "mne_solvers",
+    "targets",
+)
 
 if __name__ == "__main__":
     for part in sys.argv[1:] or PARTS:

@@ -84,6 +84,27 @@ def test_modes_writes_its_tables(folder, small_forward):
     vertex = small_forward[0]["src"][0]["vertno"][SOURCE]
     assert first_vertex("out/modes.csv") == first_vertex("out/peaks.csv") == vertex
     assert (folder / "out" / "support.png").exists()
+    assert ",left " in (folder / "out" / "modes.csv").read_text().splitlines()[1]
+
+
+@pytest.mark.slow
+def test_a_rise_in_power_is_found_in_raw_data_against_another_condition(
+    small_forward, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    info = mne.pick_info(small_forward[1], mne.pick_types(small_forward[1], eeg=True))
+    field, times = sources_of(small_forward[0]).gain[-32:, SOURCE, 0], np.arange(4200) / 100
+    rng, onsets = np.random.default_rng(0), np.arange(1, 41)
+    burst = np.sin(2 * np.pi * 10.37 * times) * (times % 2 > 1.1) * (times % 2 < 1.5)
+    data = np.outer(field, 5e-8 * burst) + 1e-6 * rng.standard_normal((32, len(times)))
+    raw = mne.io.RawArray(data, mne.create_info(info.ch_names, 100, "eeg"))
+    raw.set_annotations(mne.Annotations(onsets, 0, np.where(onsets % 2, "on", "off"))).save("a_raw.fif")
+    words = "invert a_raw.fif --condition on --contrast off --activity induced --band 7 14 --tmin 0.1"
+    assert main([*words.split(), "--montage", "biosemi32", "--spacing", "oct4", "-o", "out"]) == 0
+    answer, source, *_ = capsys.readouterr().out.splitlines()[-3:]
+    assert answer.startswith("A difference in power from off at 100 to 500 ms, 7 to 14 Hz")
+    assert all(word in source for word in ("MNI (-", " left ", "power rises"))
+    assert len(list(tmp_path.glob("out/*-fwd.fif"))) == 1
 
 
 @pytest.mark.parametrize(
@@ -104,6 +125,7 @@ def test_a_users_error_is_one_line(folder, capsys, words, message):
     assert main(words) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
+    assert not [path for path in folder.iterdir() if path.is_dir()]
 
 
 def test_init_never_replaces_a_config(tmp_path):

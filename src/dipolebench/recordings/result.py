@@ -12,7 +12,7 @@ import numpy as np
 from dipolebench.arrays import Array
 from dipolebench.errors import InputError
 from dipolebench.head.atlas import Anatomy, anatomy_of
-from dipolebench.recordings.estimates import source_estimate
+from dipolebench.recordings.estimates import source_estimate, volume_image
 from dipolebench.recordings.observation import Observation
 from dipolebench.recordings.peaks import merged_peaks
 from dipolebench.recordings.pieces import pieces_of
@@ -137,12 +137,10 @@ class Inversion:
 
     def to_nifti(self) -> "nibabel.Nifti1Image":
         """The estimate on a volume's grid as an image (x, y, z, samples), in the coordinates of its MRI."""
-        spaces = self.observation.head.forward["src"]
-        if not any(space["type"] == "vol" for space in spaces):
+        image = volume_image(self.stc, self.observation.head.forward)
+        if image is None:
             raise InputError("only sources on a grid make a NIfTI image; see mne.setup_volume_source_space")
-        stc = self.stc.volume() if spaces.kind == "mixed" else self.stc
-        grids = mne.SourceSpaces([space for space in spaces if space["type"] != "surf"])
-        return stc.as_volume(grids, mri_resolution=False)
+        return image
 
     @cached_property
     def courses(self) -> Array:

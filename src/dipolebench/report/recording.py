@@ -25,7 +25,7 @@ from dipolebench.head.digitised import read_digitised
 from dipolebench.head.subject import read_bem
 from dipolebench.head.surfaces import Surface
 from dipolebench.recordings.channels import indices
-from dipolebench.recordings.estimates import save_estimate
+from dipolebench.recordings.estimates import save_estimate, volume_image
 from dipolebench.recordings.induced import oscillations
 from dipolebench.recordings.peaks import COLUMNS, LOBE_MM, peak_rows
 from dipolebench.recordings.result import Inversion
@@ -68,8 +68,8 @@ def save_result(
         write_table(aside / "sources.csv", list(result.columns), sources)
         write_table(aside / "peaks.csv", [*COLUMNS, *PLACE_COLUMNS], peaks)
         save_estimate(result.stc, aside / "estimate")
-        if any(space["type"] == "vol" for space in head.forward["src"]):
-            result.to_nifti().to_filename(aside / "estimate.nii.gz")
+        if image := volume_image(result.stc, head.forward):
+            image.to_filename(aside / "estimate.nii.gz")
         if sources and not result.estimate.to_statistic:
             _at_peaks(result.dipoles).save(aside / "sources.dip")
         figures = []
