@@ -53,6 +53,7 @@ def test_the_report_has_every_figure_and_claim(finished):
     with (results / "claims.csv").open(encoding="utf-8") as file:
         verdicts = {row["id"]: row["verdict"] for row in csv.DictReader(file)}
     assert len(verdicts) == 12
+    assert "MNI coordinates in mm: left postcentral" in page
     assert all((f'id="claim-{name}"' in page) == (verdict != "not run") for name, verdict in verdicts.items())
     assert all(f'download="{figure.stem}.csv"' in page for figure in figures)
 

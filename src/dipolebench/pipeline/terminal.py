@@ -110,6 +110,8 @@ class Terminal(logging.Handler):
             print(f"{done} of {total} jobs done, {words}", file=sys.stderr)
 
     def _show_error(self, record: logging.LogRecord) -> None:
+        if str(record.msg).endswith("no backup found."):  # a failed job had no earlier output
+            return
         brief = copy.copy(record)
         brief.msg, brief.shellcmd = COMMAND.sub("... ", str(record.msg)), None
         self._pass_on(brief)

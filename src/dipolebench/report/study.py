@@ -49,7 +49,7 @@ def headline(scores: Scores, ranked: Mapping[str, Any]) -> str:
     overall, data_sets = ranked["cases"][0]["good"], count(scores.at("sai")[0].size, "simulated data set")
     return (
         f"Ran {count(len(scores.methods), 'method')} on {data_sets} ({head}). "
-        f"Of {count(len(good), 'condition')} of sources and noise, {wins(good, ranked['methods'])}."
+        f"Over {count(len(good), 'condition')} of sources and noise, {wins(good, ranked['methods'])}."
     ) + f" On average over all, {overall} leads." * bool(overall and set(good) != {overall})
 
 
