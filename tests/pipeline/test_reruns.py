@@ -214,6 +214,6 @@ def test_a_rule_of_ones_own_joins_the_workflow(study):
         "rule mine:\n    input: CUBE\n    output: WORK / 'study/mine.npz'\n    shell: 'cp {input} {output}'\n"
     )
     words = ["mine", "--cores", 1, "--snakefile", "Snakefile"]
-    assert "rule mine" in study.configure(methods=["mnm"]).snakemake(*words)
+    assert "rule mine" in study.configure(methods=["mnm"]).snakemake(*words, "--verbose")
     assert study.file("results/work/study/mine.npz").read_bytes() == study.file(CUBE).read_bytes()
     assert "Nothing to be done" in study.snakemake(*words)

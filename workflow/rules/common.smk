@@ -151,3 +151,27 @@ def origin_of(data_set, sensors):
         if data_set in RECORDINGS
         else settings(UNCERTAINTY, "snr_db")
     )
+
+
+def head_file(wildcards):
+    return WORK / f"heads/{GRIDS[wildcards.target].head_under(wildcards.scenario)[0]}.npz"
+
+
+def source_head_file(wildcards):
+    return WORK / f"heads/{GRIDS[wildcards.target].source_head[0]}.npz"
+
+
+def head_cost(wildcards):
+    """A true head is not opened, but taken to be of the largest usual size."""
+    size = HEAD_SIZES.get(wildcards.head.removesuffix(".shells"), (cost.SAMPLED_CHANNELS, SPACINGS["ico5"]))
+    return cost.head(*size, bem=bool(HEADS[wildcards.head].bem))
+
+
+def outcomes(wildcards):
+    with without_traceback():
+        return [path for each in GROUP.jobs() for path in expand(OUTCOME, **each)]
+
+
+def failed_inversions():
+    """These are tried again in each run, since the cause may lie outside their files."""
+    return [path.with_name(OUTCOME.name) for path in LOCATED.glob("recordings/*/*/*/error.txt")]

@@ -8,16 +8,6 @@ GROUP_TABLES = expand(
 RECORDINGS_RESULTS = [*GROUP_TABLES, *figure_paths(GROUP_FIGURES)]
 
 
-def outcomes(wildcards):
-    with without_traceback():
-        return [path for each in GROUP.jobs() for path in expand(OUTCOME, **each)]
-
-
-def failed_inversions():
-    """These are tried again in each run, since the cause may lie outside their files."""
-    return [path.with_name(OUTCOME.name) for path in LOCATED.glob("recordings/*/*/*/error.txt")]
-
-
 rule recordings:
     """The sources of each recording and condition, in one table and in the report."""
     input:

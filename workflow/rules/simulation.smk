@@ -9,20 +9,6 @@ DATA = WORK / "{target}/{scenario}/{configuration}/{level}/data.npz"
 SCORES = WORK / "{target}/{scenario}/{configuration}/{level}/scores-{method}.npz"
 
 
-def head_file(wildcards):
-    return WORK / f"heads/{GRIDS[wildcards.target].head_under(wildcards.scenario)[0]}.npz"
-
-
-def source_head_file(wildcards):
-    return WORK / f"heads/{GRIDS[wildcards.target].source_head[0]}.npz"
-
-
-def head_cost(wildcards):
-    """A true head is not opened, but taken to be of the largest usual size."""
-    size = HEAD_SIZES.get(wildcards.head.removesuffix(".shells"), (cost.SAMPLED_CHANNELS, SPACINGS["ico5"]))
-    return cost.head(*size, bem=bool(HEADS[wildcards.head].bem))
-
-
 rule build_head:
     """Solve the forward model, and find its spatial modes and the paper's patches."""
     output:

@@ -70,7 +70,8 @@ class Terminal(logging.Handler):
             if self.jobs.began is None:
                 self._start()
             self.jobs.start(fields["jobid"], fields["rule_name"], time.monotonic())
-            self.logs[fields["jobid"]] = fields["log"]
+            if COMMAND.search(fields["shellcmd"] or ""):  # a user's own rule keeps its log to itself
+                self.logs[fields["jobid"]] = fields["log"]
         elif event == LogEvent.JOB_FINISHED:
             self.jobs.finish(fields["job_id"], time.monotonic())
             self._show_log(self.logs.pop(fields["job_id"], []))
