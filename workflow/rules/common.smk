@@ -104,6 +104,24 @@ def cells(grid, pattern, **wildcards):
     return expand(pattern, configuration=grid.config.configurations, level=grid.levels, **wildcards)
 
 
+def stored_head(named):
+    return WORK / f"heads/{named[0]}.npz"
+
+
+def head_file(wildcards):
+    return stored_head(GRIDS[wildcards.target].head_under(wildcards.scenario))
+
+
+def source_head_file(wildcards):
+    return stored_head(GRIDS[wildcards.target].source_head)
+
+
+def head_cost(wildcards):
+    """A true head is not opened, but taken to be of the largest usual size."""
+    size = HEAD_SIZES.get(wildcards.head.removesuffix(".shells"), (cost.SAMPLED_CHANNELS, SPACINGS["ico5"]))
+    return cost.head(*size, bem=bool(HEADS[wildcards.head].bem))
+
+
 def sampling_cost(data_set, n_samples):
     """A recording's own forward model is not opened, but taken to be of the largest usual size."""
     recording = RECORDINGS.get(data_set)

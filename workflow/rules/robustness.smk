@@ -7,8 +7,10 @@ ROBUSTNESS_FIGURES = {
     name: drawing
     for name, drawing in catalogue.ROBUSTNESS.items()
     if ROBUSTNESS.calibrated or drawing.module != "calibration"
-}
+} | (catalogue.REGION if ROBUSTNESS.region else {})
+HEAD_DIFFERENCES = OUT / "statistics/heads.csv"
 ROBUSTNESS_RESULTS = [ROBUSTNESS_CUBE, *LEADERBOARD, *figure_paths(ROBUSTNESS_FIGURES)]
+ROBUSTNESS_RESULTS += [HEAD_DIFFERENCES] * (len(PARTS) > 1)
 
 
 rule robustness:
@@ -103,10 +105,26 @@ rule rank_methods:
         job("tables.rank_methods")
 
 
+rule compare_heads:
+    """The paired differences between the heads."""
+    input:
+        cube=ROBUSTNESS_CUBE,
+    output:
+        result(HEAD_DIFFERENCES, "Robustness"),
+    log:
+        LOGS / "compare_heads.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    shell:
+        job("tables.compare_heads")
+
+
 rule draw_robustness:
     """The scores and cost of each method under each scenario."""
     input:
         cube=ROBUSTNESS_CUBE,
+        maps=[stored_head(GRIDS[part].head_under("ideal")) for part in PARTS if ROBUSTNESS.region],
     output:
         figure_outputs(ROBUSTNESS_FIGURES, "Robustness"),
     log:

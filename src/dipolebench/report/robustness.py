@@ -13,6 +13,7 @@ from dipolebench.analysis.statistics.scores import SEARCH_SIZE_MM
 from dipolebench.analysis.statistics.student import t_test
 from dipolebench.arrays import Array
 from dipolebench.report.advice import TOLD, advice_cell
+from dipolebench.report.heads import head_differences
 from dipolebench.report.section import Block, folded, heading, paragraph, picture, table, terms
 from dipolebench.scoring.peaks import LOBE_MM
 from dipolebench.simulation.scenarios import title_of
@@ -54,7 +55,12 @@ def summary(cube: xr.Dataset) -> list[Block]:
 
 def body(cube: xr.Dataset, pictures: Sequence[Path]) -> list[Block]:
     first, *others = map(picture, pictures)
-    blocks = [terms(TERMS), first, *(folded(each["title"], [each]) for each in others)]
+    blocks = [
+        terms(TERMS),
+        *head_differences(cube),
+        first,
+        *(folded(each["title"], [each]) for each in others),
+    ]
     if rows := list(_frequencies(cube)):
         columns = [
             "Scenario",

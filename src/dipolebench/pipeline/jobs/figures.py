@@ -26,6 +26,8 @@ def draw_figures(job: Job) -> None:
         match name:
             case "head":
                 return load_head(job.input(name))
+            case "maps":
+                return list(map(load_head, job.inputs[name]))
             case "scores":
                 return load_scores(job.input(name))
             case "locations":

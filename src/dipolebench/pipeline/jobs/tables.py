@@ -4,7 +4,7 @@ from dipolebench.analysis.ambiguity.claims import simulation_claims, toy_claims
 from dipolebench.analysis.claims.verdicts import judge
 from dipolebench.analysis.csv_files import write_table
 from dipolebench.analysis.cube.format import read_cube
-from dipolebench.analysis.statistics import comparisons, example
+from dipolebench.analysis.statistics import comparisons, example, heads
 from dipolebench.analysis.statistics.leaderboard import as_latex, leaderboard_rows
 from dipolebench.files import written_aside
 from dipolebench.pipeline.jobs.job import Job
@@ -27,6 +27,11 @@ def rank_methods(job: Job) -> None:
     write_table(table, list(rows[0]), rows)
     with written_aside(latex) as partial:
         partial.write_text(as_latex(rows), encoding="utf-8")
+
+
+def compare_heads(job: Job) -> None:
+    cube = read_cube(job.input("cube"))
+    write_table(job.output, heads.difference_columns(cube), heads.difference_rows(cube))
 
 
 def judge_study(job: Job) -> None:

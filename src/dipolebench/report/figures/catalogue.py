@@ -171,6 +171,30 @@ ROBUSTNESS = {
         "independent. A calibrated frequency lies on the diagonal.",
     ),
 }
+AT_SOURCES = (
+    " Each source colours the inflated cortex around it; grey had none. Brighter is better. Of the "
+    "configurations, that with the fewest sources is shown."
+)
+REGION = {
+    "region_error": Drawing(
+        "region_maps",
+        "Error in the region",
+        "The mean over the levels, drawn up to 40 mm." + AT_SOURCES,
+        {"score": "error_mm"},
+    ),
+    "region_misses": Drawing(
+        "region_maps",
+        "Misses in the region",
+        "The share of the levels, with lobes merged." + AT_SOURCES,
+        {"score": "miss_rate"},
+    ),
+    "region_weakest": Drawing(
+        "region_maps",
+        "The weakest source that is found",
+        "The lowest level from which on the source is always found." + AT_SOURCES,
+        {"score": "weakest"},
+    ),
+}
 GROUP = {
     "group_sources": Drawing(
         "group_sources",
@@ -186,4 +210,4 @@ GROUP_TRUTH = {
         "Each coloured mark is a true source. Black: the mean with its 95% interval. The best is on top.",
     )
 }
-ALL = GROUP | GROUP_TRUTH | STUDY | DESIGN | UNCERTAINTY | MODES | ROBUSTNESS
+ALL = GROUP | GROUP_TRUTH | STUDY | DESIGN | UNCERTAINTY | MODES | ROBUSTNESS | REGION
