@@ -63,11 +63,12 @@ def made_up(recording: Path, forward: mne.Forward) -> tuple[np.ndarray, np.ndarr
     return fields, 1000 * mne.transforms.apply_trans(forward["mri_head_t"], positions / 1000)
 
 
-def model_error(trial, forward: mne.Forward) -> str:
+def model_error(trial, forward: mne.Forward, gain_sd: float) -> str:
     """Of the best template dipole after whitening: the energy that it leaves, and how far off it is."""
     rows = whitening(trial.info, trial.info.ch_names, trial.noise_cov).rows
     spans = np.linalg.qr((rows @ forward["sol"]["data"]).reshape(len(rows), -1, 3).swapaxes(0, 1))[0]
-    explained = np.sum((spans.mT @ unit((rows @ trial.fields).T).T) ** 2, axis=1)
+    fields = trial.fields * np.random.default_rng(0).normal(1, gain_sd, trial.fields.shape)
+    explained = np.sum((spans.mT @ unit((rows @ fields).T).T) ** 2, axis=1)
     errors = np.linalg.norm(1000 * forward["source_rr"][explained.argmax(axis=0)] - trial.positions, axis=1)
     left, errors = (np.percentile(x, [50, 90]).round(1) for x in (100 - 100 * explained.max(axis=0), errors))
     return f"energy left {left} %, position error {errors} mm (median, 90th percentile)"
@@ -86,8 +87,8 @@ if __name__ == "__main__":
         for name in ("real", "other_head"):
             if name == "other_head":
                 trial.fields, trial.positions = made_up(shared / f"trial/{kind}-info.fif", forward)
-            print(kind, name, model_error(trial, forward), flush=True)
-            real.GAIN_ERROR[kind] *= name == "real"  # the scenario's fields have their own
+                real.GAIN_ERROR[kind] = 0  # these fields have their own
+            print(kind, name, model_error(trial, forward, real.GAIN_ERROR[kind]), flush=True)
             cases = list(trial.cases(DATA_SETS, 0))
             head = dipolebench.prepare(cases[0][0], forward, trial.noise_cov)
             for method in methods:

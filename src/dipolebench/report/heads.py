@@ -51,5 +51,5 @@ def head_differences(cube: xr.Dataset) -> list[Block]:
 
 def _change(row: dict[str, Any]) -> str:
     form, margin = SHOWN[row["score"]][1], row["ci_high"] - row["difference"]
-    change = number(row["difference"], f"+{form}") + f" ± {margin:{form}}" * math.isfinite(margin)
+    change = number(row["difference"], form) + f" ± {margin:{form}}" * math.isfinite(margin)
     return f"{change}\nfrom {number(row['other_mean'], form)} to {number(row['mean'], form)}"

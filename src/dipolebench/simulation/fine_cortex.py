@@ -1,5 +1,6 @@
 """Sources on a finer cortex than the inversion's grid: where they lie and how far they spread."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -18,12 +19,17 @@ PATCH_REACH = 2.0
 
 
 class FineCortex:
-    """A `mesh` that holds every point of `grid_mm`. The patch `centres` are vertices of the grid."""
+    """A `mesh` that holds every point of `grid_mm`. The patch `centres` are vertices of the grid.
 
-    def __init__(self, mesh: Mesh, is_left: Array, grid_mm: Array, centres: Array) -> None:
+    No source is scattered to a vertex in `barred`.
+    """
+
+    def __init__(
+        self, mesh: Mesh, is_left: Array, grid_mm: Array, centres: Array, barred: Sequence[int] = ()
+    ) -> None:
         self.mesh, self.is_left, self.centres = mesh, is_left, np.unique(centres)
         self.of_grid = KDTree(mesh.positions_mm).query(grid_mm)[1]
-        self.between = np.setdiff1d(np.arange(len(is_left)), self.of_grid)
+        self.between = np.setdiff1d(np.arange(len(is_left)), [*self.of_grid, *barred])
 
     def scatter(self, centres: Array, rng: np.random.Generator, *, symmetric: bool) -> Array:
         """For each patch centre, a random off-grid vertex of the part of the cortex nearest to it.

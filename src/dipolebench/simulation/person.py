@@ -8,12 +8,14 @@ import numpy as np
 from dipolebench.arrays import Array
 
 # The standard deviation along each axis and the correlation length, in m. `benchmarks/other_head.py` measures
-# them on a real head: the misfit of its inner skull, and the displacement of its cortex from the template's.
+# them on a real head, at the template's size: the misfit of its inner skull, and that of its cortex.
 SHAPE_M, FOLDS_M = (0.003, 0.05), (0.0026, 0.0045)
 # The brain conducts 20 to 50 times as well as the skull.
 SKULL_RATIOS = (20, 50)
 # The standard deviations of the gain of a MEG channel and of an electrode.
 GAIN_SD = (0.01, 0.03)
+# Along each axis, of an electrode about its digitised place, in m.
+ELECTRODE_SD_M = 0.002
 WAVES = 128
 
 Displacement = Callable[[Array], Array]
@@ -25,12 +27,14 @@ class Person:
     folds: Displacement  # of the cortex within it
     skull_ratio: float
     gains: Array  # (channels,)
+    electrode_errors: Array  # (electrodes, 3)
 
     @classmethod
     def draw(cls, is_eeg: Array, rng: np.random.Generator) -> "Person":
         shape, folds = smooth_field(*SHAPE_M, rng), smooth_field(*FOLDS_M, rng)
         ratio = float(np.exp(rng.uniform(*np.log(SKULL_RATIOS))))
-        return cls(shape, folds, ratio, rng.normal(1, np.take(GAIN_SD, is_eeg.astype(int))))
+        gains = rng.normal(1, np.take(GAIN_SD, is_eeg.astype(int)))
+        return cls(shape, folds, ratio, gains, rng.normal(0, ELECTRODE_SD_M, (is_eeg.sum(), 3)))
 
 
 def smooth_field(sd: float, length: float, rng: np.random.Generator) -> Displacement:

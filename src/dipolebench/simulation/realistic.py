@@ -91,7 +91,8 @@ class RealisticSimulator:
         scenario, true_head = self.scenario, self._true_head
         grid = self.study.head.mesh.positions_mm / true_head.geometry.placement.scale
         cells = sources.centres if sources.region is None else np.arange(len(grid))
-        cortex = FineCortex(true_head.mesh, true_head.is_left, grid, cells)
+        barred = true_head.medial_wall if scenario.has("other_head") else ()  # a person has no cortex there
+        cortex = FineCortex(true_head.mesh, true_head.is_left, grid, cells, barred)
         places, spreads = [], []
         for at, truth in zip(wanted, truths, strict=True):
             centres = cortex.of_grid[truth.vertices]

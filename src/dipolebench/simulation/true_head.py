@@ -47,6 +47,10 @@ class TrueHead:
         self.points = placement(points)
         self.normals = placement.normals(np.vstack([left["nn"], right["nn"]]))
 
+    @property
+    def medial_wall(self) -> list[int]:
+        return np.flatnonzero(np.concatenate(list(map(template.medial_wall, template.HEMISPHERES)))).tolist()
+
     def fields(
         self, vertices: Array, shift_mm: Array, *, wrong_conductor: bool, person: Person | None = None
     ) -> tuple[Array, Array]:
@@ -58,13 +62,18 @@ class TrueHead:
         points, normals = self.points[vertices], self.normals[vertices]
         positions_mm = placement.scale * self.mesh.positions_mm[vertices]
         if person:
-            moved = self._reshaped(self.points, person) + person.folds(self.points)
+            moved = self._reshaped(self.points, person) + placement.size * person.folds(
+                self.points / placement.size
+            )
             normals = Surface(moved, self.mesh.triangles).normals[vertices]
             points = held_inside(self._shells(eeg=False, person=person).surfaces[0], moved[vertices])
             positions_mm = 1000 * placement.scale * placement.inverse(points)
         with mne.use_log_level("error"):
             for eeg in np.unique(self.is_eeg).tolist():
                 info = self._sensors(shift_mm / 1000, eeg=eeg)
+                if person and eeg:
+                    for name, error in zip(self.names[self.is_eeg], person.electrode_errors, strict=True):
+                        info["chs"][info.ch_names.index(name)]["loc"][:3] += error
                 conductor = self._conductor(eeg=eeg, wrong=wrong_conductor, person=person)
                 solved = fields(info, points, conductor)
                 order = [
@@ -107,7 +116,8 @@ class TrueHead:
 
     def _reshaped(self, points: Array, person: Person) -> Array:
         """A subject's own BEM already has the right shape."""
-        return points if self.geometry.shells else points + person.shape(points)
+        size = self.geometry.placement.size
+        return points if self.geometry.shells else points + size * person.shape(points / size)
 
     @cached_property
     def _layers(self) -> mne.bem.ConductorModel:
