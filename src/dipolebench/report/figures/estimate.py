@@ -15,7 +15,7 @@ from dipolebench.report.figures.style import PAGE_WIDTH, new_figure, plain
 
 VIEWS = (*SIDE_VIEWS[:2], "dorsal", "posterior", *SIDE_VIEWS[2:])
 TIME_COURSES = 4
-PIXELS = 250  # along a view, which is about an inch wide
+PIXELS = 220  # along a view, which is about an inch wide
 # Values under this share of the full scale stay grey.
 SHOWN_FROM = 0.25
 # A peak is ringed wherever the cosine between its normal and the eye exceeds this.

@@ -88,7 +88,7 @@ def _draw_slices(axes: Axes, result: Inversion, i: int) -> None:
         for side, letter in zip((14, SPAN[across] - 14), "PA" if across else "LR", strict=True):
             axes.text(offset + side, 18, letter, ha="center", size=6, color="0.35")
         offset += SPAN[across]
-    axes.imshow((255 * np.hstack(pictures)).astype(np.uint8), origin="lower", interpolation="none")
+    axes.imshow(np.rint(255 * np.hstack(pictures)).astype(np.uint8), origin="lower", interpolation="none")
     axes.set_axis_off()
 
 
