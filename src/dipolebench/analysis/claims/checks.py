@@ -162,7 +162,7 @@ def _frequency(log_bayes_factors: Array) -> Frequency:
 
 def _interval(*values: Array | float, limits: Sequence[float] = ()) -> str:
     """With more digits for a value that would round to one of the `limits` it is held against."""
-    specs = (".4f" if any(abs(x - limit) < 0.005 for limit in limits) else ".2f" for x in values)
+    specs = (".4f" if any(abs(float(x) - limit) < 0.005 for limit in limits) else ".2f" for x in values)
     return "{} [{}, {}]".format(*map(number, map(float, values), specs))
 
 
