@@ -46,7 +46,7 @@ def test_opm_arrays_are_compared_on_the_same_sources_of_a_region(tmp_path):
     errors = cube["merged_error_mm"]
     assert (row["head"], row["other_head"]) == ("opm128", "opm16")
     assert row["difference"] == pytest.approx(
-        (errors.sel(head="opm128") - errors.sel(head="opm16")).mean(), 1e-4
+        (errors.sel(head="opm128") - errors.sel(head="opm16")).mean().item(), 1e-4
     )
     assert len(list(tmp_path.glob("results/figures/region_*.png"))) == 3
     assert "opm16 to opm128" in (tmp_path / "results/report.html").read_text(encoding="utf-8")
