@@ -101,6 +101,23 @@ def test_a_band_keeps_only_its_source(forward, info, cov):
     assert peak(invert(evoked, forward, cov)) == 400
 
 
+@pytest.mark.parametrize("method", ["sbl", "mnm"])
+def test_a_band_that_holds_the_response_leaves_a_short_window_its_mean(forward, info, cov, method):
+    times = np.arange(-100, 200) / 200
+    field = 4 * AMPLITUDE * sources_of(forward).gain[:, SOURCE, 0]
+    evoked = mne.EvokedArray(np.outer(field, np.exp(-(((times - 0.15) / 0.03) ** 2))), info, tmin=-0.5)
+    evoked.data += (
+        0.1
+        * np.sqrt(cov.data.diagonal())[:, None]
+        * np.random.default_rng(0).standard_normal(evoked.data.shape)
+    )
+    plain, banded = (
+        np.abs(invert(evoked, forward, cov, method=method, tmin=0.13, tmax=0.17, band=band).stc.data).max()
+        for band in (None, (0.5, 40))
+    )
+    assert banded == pytest.approx(plain, rel=0.15)
+
+
 def test_a_narrow_band_is_not_mistaken_for_data_without_noise(evoked, forward, cov):
     seen = []
 

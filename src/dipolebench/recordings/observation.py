@@ -16,6 +16,9 @@ from dipolebench.reduction.problem import Problem
 from dipolebench.reduction.reduce import StoredResiduals, pool, reduce_average
 from dipolebench.reduction.temporal import EVERY_FREQUENCY, Timing, frequencies, from_band, to_band
 
+# A window that is cut from a filtered epoch spreads beyond the band, by about this many of its own cosines.
+LEAKAGE = 2
+
 
 @dataclass(frozen=True, eq=False)
 class Observation:
@@ -29,6 +32,7 @@ class Observation:
     epoch_times: Array
     # For induced activity the problem's mean holds patterns: whether each gains power or loses it.
     signs: Array | None = None
+    measured: Array | None = None  # `average` in the window and band; None for induced activity
 
     def shown(self, values: Array) -> Array:
         """(any, columns of the mean) as they are or, for induced activity, as the signed root of a power."""
@@ -63,7 +67,10 @@ def observe(
         raise InputError(f"evoked.nave is {nave}; set it to the number of trials that were averaged")
     samples, offset = window(times, sfreq, tmin, tmax), None if keep_baseline else baseline_samples(recording)
     # No taper: it would drop the time courses at the ends of a window that the user chose for its signal.
-    timing = Timing(sfreq, checked_band(band), taper=False, lowpass_hz=recording.info["lowpass"] or np.inf)
+    whole_timing = Timing(
+        sfreq, checked_band(band), taper=False, lowpass_hz=recording.info["lowpass"] or np.inf
+    )
+    timing = _of_window(whole_timing, len(times[samples]), len(times))
 
     def in_modes(values: Array) -> Array:
         values = model.projector @ values
@@ -71,8 +78,10 @@ def observe(
 
     average = data[0] if len(data) == 1 else data.mean(axis=0)
     average = average if offset is None else average - average[:, offset].mean(axis=1, keepdims=True)
-    whole = model.projector @ average
-    mean, before = _filtered(whole[:, samples], timing), int(np.count_nonzero(times < 0))
+    # The whole epoch is filtered. A window alone would lose its mean to any lower edge, however low.
+    in_band, before = _filtered(average, whole_timing), int(np.count_nonzero(times < 0))
+    measured = _filtered(in_band[:, samples], timing)
+    mean = model.projector @ measured
     n_trials = max(1, round(nave))
     if head.noise_cov is not None:
         noise_cov = np.eye(len(mean)) * (n_trials / nave)  # a contrast's effective count need not be whole
@@ -80,7 +89,8 @@ def observe(
         noise_cov = _residual_noise(data[:, :, :before] if before else data, offset, model, mean)
     elif before >= noise.MIN_BASELINE:
         floor = noise.NOISE_FLOOR * np.mean(mean**2)
-        noise_cov = n_trials * noise.baseline_noise(whole[:, :before], mean, model.noise_components, floor)
+        quiet = model.projector @ average[:, :before]
+        noise_cov = n_trials * noise.baseline_noise(quiet, mean, model.noise_components, floor)
     else:
         noise_cov = None
 
@@ -91,17 +101,26 @@ def observe(
         problem = replace(problem, weigh_for_mean=True)
     else:
         problem = reduce_average(model, mean, n_trials, timing, noise_cov)
-    problem = _with_baseline(problem, whole[:, :before], samples)
+    problem = _with_baseline(problem, model.projector @ in_band[:, :before], samples)
     if head.noise_cov is None and len(data) == 1:
         problem = replace(problem, noise_is_known=False)
 
     def as_recorded() -> tuple[Array, float, mne.Covariance | None]:
-        values = average if offset is None else average - average[:, offset].mean(axis=1, keepdims=True)
         given = head.noise_cov and mne.pick_channels_cov(head.noise_cov, reduced.white.names, exclude=())
-        return _filtered(values[:, samples], timing), float(times[samples.start]), given
+        return measured, float(times[samples.start]), given
 
     problem = replace(problem, read_recording=as_recorded)
-    return Observation(problem, head, reduced, times[samples], keep_baseline, recording.info, average, times)
+    return Observation(
+        problem,
+        head,
+        reduced,
+        times[samples],
+        keep_baseline,
+        recording.info,
+        average,
+        times,
+        measured=measured,
+    )
 
 
 def checked_band(band: tuple[float, float] | None) -> tuple[float, float]:
@@ -110,6 +129,11 @@ def checked_band(band: tuple[float, float] | None) -> tuple[float, float]:
     if np.shape(band) != (2,) or not (band[0] or 0) < (np.inf if band[1] is None else band[1]):
         raise InputError(f"band must be the lowest and then the highest frequency in Hz, not {band!r}")
     return float(band[0] or 0), np.inf if band[1] is None else float(band[1])
+
+
+def _of_window(timing: Timing, n_window: int, n_epoch: int) -> Timing:
+    (low, high), margin = timing.band_hz, LEAKAGE * timing.sfreq / 2 * (1 / n_window - 1 / n_epoch)
+    return replace(timing, band_hz=(max(0.0, low - margin), high + margin))
 
 
 def _filtered(data: Array, timing: Timing) -> Array:

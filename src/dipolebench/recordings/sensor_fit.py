@@ -9,7 +9,6 @@ from dipolebench.arrays import Array
 from dipolebench.head.channels import has_position, locations, sensor_type
 from dipolebench.recordings.channels import indices
 from dipolebench.recordings.result import Inversion
-from dipolebench.reduction.temporal import EVERY_FREQUENCY, from_band, to_band
 
 
 class Fields(NamedTuple):
@@ -24,13 +23,10 @@ def fields_of(result: Inversion) -> Fields:
     problem, sizes = observation.problem, np.sqrt(white.variances)[:, None]
     colouring = sizes * np.linalg.pinv(white.rows * sizes.T)
     from_modes = colouring @ np.linalg.pinv(problem.model.projector @ colouring)
-    if observation.signs is not None:
+    if observation.measured is None:
         return Fields(from_modes @ problem.mean, from_modes @ result.fitted)
     # The measured field also has what the lead field's spatial modes leave out.
-    in_window = np.isin(observation.epoch_times, observation.times)
-    measured = colouring @ (white.rows @ observation.average[:, in_window])
-    if problem.timing.band_hz != EVERY_FREQUENCY:
-        measured = from_band(to_band(measured, problem.timing), measured.shape[1], problem.timing)
+    measured = colouring @ (white.rows @ observation.measured)
     return Fields(measured, from_modes @ result.fitted)
 
 
