@@ -6,7 +6,7 @@ from scipy.stats import kstest
 import dipolebench
 from dipolebench import InputError, invert
 from dipolebench.head.sources import sources_of
-from dipolebench.recordings.induced import _oscillations
+from dipolebench.recordings.induced import oscillations
 
 TIMES = np.arange(-60, 80) / 100
 AFTER = 1 / (1 + np.exp(-(TIMES - 0.1) / 0.02))
@@ -81,7 +81,7 @@ def test_two_conditions_differ_only_by_what_is_not_common(lab):
 
 
 def test_filtered_white_noise_has_one_variance_up_to_the_ends_of_the_epoch():
-    variances = _oscillations(np.random.default_rng(0).standard_normal((200, 50, 140)), 100, (8, 13)).var(
+    variances = oscillations(np.random.default_rng(0).standard_normal((200, 50, 140)), 100, (8, 13)).var(
         axis=(0, 1)
     )
     assert np.ptp(variances) < 0.1 * variances.mean()

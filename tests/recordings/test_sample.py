@@ -114,3 +114,20 @@ def test_a_widespread_response_is_explained_and_the_time_before_it_is_empty(shar
         assert before.p_value > 0.05
         assert before.sources.empty
         assert not before.stc.data.any()
+
+
+@pytest.mark.parametrize("averaged", [False, True])
+def test_rest_cut_at_sham_events_seldom_has_a_source_under_a_diagonal_covariance(shared, averaged):
+    raw = mne.io.read_raw_edf(shared / "data" / "rest-eeg64.edf", preload=True)
+    raw.rename_channels(lambda name: name.strip(".")).set_montage("standard_1005", match_case=False)
+    forward = dipolebench.template_forward(raw.info, spacing="oct4")
+    noise_cov, rng, found = mne.make_ad_hoc_cov(raw.info), np.random.default_rng(0), []
+    for _ in range(20):
+        onsets = 160 + np.cumsum(rng.integers(90, 200, 50))
+        epochs = mne.Epochs(
+            raw, np.column_stack([onsets, 0 * onsets, 1 + 0 * onsets]), tmax=0.3, preload=True
+        )
+        result = dipolebench.invert(epochs.average() if averaged else epochs, forward, noise_cov, tmin=0.05)
+        found.append(len(result.sources) > 0)
+    # An average keeps this recording's blinks, which are dipoles too.
+    assert sum(found) <= (6 if averaged else 3)

@@ -6,7 +6,7 @@ from scipy.signal import lfilter
 from scipy.stats import kstest
 
 from dipolebench.simulation.toy import toy_problem
-from dipolebench.solvers.response import either, response_p_value
+from dipolebench.solvers.response import agreement_p_value, either, response_p_value
 
 PROBLEM = toy_problem()
 MODES = len(PROBLEM.mean)
@@ -49,3 +49,14 @@ def test_without_a_baseline_it_is_conservative_and_without_any_noise_level_undef
 def test_two_independent_uniform_p_values_combine_into_a_uniform_one():
     pairs = np.random.default_rng(0).random((20_000, 2))
     assert kstest([either(*pair, 0.03) for pair in pairs], "uniform").pvalue > 0.01
+
+
+def test_agreement_is_uniform_over_the_signs_of_trials_with_drifts_and_blinks():
+    rng = np.random.default_rng(0)
+    parts = rng.standard_normal((24, 6, 30)).cumsum(axis=2) * np.geomspace(1, 0.1, 6)[:, None]
+    parts[3, 0] += 100 * np.hanning(30)
+    values = [agreement_p_value(parts * rng.choice([-1, 1], (24, 1, 1))) for _ in range(600)]
+    assert kstest(values, "uniform").statistic < 0.06
+    assert 0.025 < np.mean(np.array(values) < 0.05) < 0.075
+    parts[:, 4] += np.hanning(30) * 3
+    assert agreement_p_value(parts) < 1e-3

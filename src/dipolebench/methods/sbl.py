@@ -12,11 +12,12 @@ from dipolebench.errors import InputError
 from dipolebench.reduction.noise import stand_out
 from dipolebench.reduction.problem import Problem
 from dipolebench.solvers.dipoles.fit import EVENNESS, MAX_SOURCES, NEIGHBOURS, fit_dipoles
+from dipolebench.solvers.dipoles.noise import spurious_evidence
 from dipolebench.solvers.dipoles.posterior import describe
 from dipolebench.solvers.dipoles.search import Dipole
 from dipolebench.solvers.estimate import Dipoles, Estimate
 from dipolebench.solvers.priors import VertexPrior, weigh
-from dipolebench.solvers.response import either, response_p_value
+from dipolebench.solvers.response import agreement_p_value, either, response_p_value
 
 SIGNIFICANT = 0.05
 # A Bayes factor reaches 1 / p with a chance of at most p. Under this p, a dipole alone shows a response.
@@ -70,15 +71,7 @@ def sbl(
         max_sources=max_sources,
         maps=priors,
     )
-    focal = math.exp(-max([dipole.evidence for dipole in found], default=0))
-    if problem.p_value is not None:
-        p_value = problem.p_value
-    elif problem.noise_is_known or problem.baseline is None:
-        p_value = either(response_p_value(problem), focal, FOCAL_LEVEL)
-    else:  # Background activity that was not whitened has dipoles too. Only the baseline tells them apart.
-        p_value, filters = response_p_value(problem), np.linalg.pinv(_fields(found, whitener).T)
-        found = list(compress(found, stand_out(filters @ problem.mean, filters @ problem.baseline)))
-    found = found if p_value < SIGNIFICANT else []
+    found, p_value = _tested(problem, found, whitener)
     dipoles = describe(search, found, problem.model, whitener, int(neighbours), evenness)
 
     fields = _fields(found, whitener)
@@ -94,6 +87,25 @@ def sbl(
 
 
 sbl.loose = 1.0  # type: ignore[attr-defined]  # what `invert` gives it unless told otherwise
+
+
+def _tested(problem: Problem, found: list[Dipole], whitener: Array) -> tuple[list[Dipole], float]:
+    """The dipoles that noise does not account for, and the p-value of a response."""
+    p_value, filters = response_p_value(problem), np.linalg.pinv(_fields(found, whitener).T)
+    evidences, baseline = np.array([dipole.evidence for dipole in found]), problem.baseline
+    if baseline is not None:  # background activity that was not whitened has dipoles too
+        known = problem.noise_is_known
+        evidences -= spurious_evidence(problem.whitener @ baseline, problem.timing) if known else math.inf
+    if problem.parts is not None:
+        courses = (filters @ problem.parts).swapaxes(0, 1)
+        kept = np.array([agreement_p_value(course[:, None]) < SIGNIFICANT for course in courses], bool)
+    else:
+        kept = evidences > 0
+        kept |= baseline is not None and stand_out(filters @ problem.mean, filters @ baseline)
+    found = list(compress(found, kept))
+    if problem.p_value is None and (problem.noise_is_known or baseline is None):
+        p_value = either(p_value, math.exp(-evidences[kept].max(initial=0)), FOCAL_LEVEL)
+    return found if p_value < SIGNIFICANT else [], p_value
 
 
 def _fields(found: Sequence[Dipole], whitener: Array) -> Array:

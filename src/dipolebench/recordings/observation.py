@@ -18,6 +18,8 @@ from dipolebench.reduction.temporal import EVERY_FREQUENCY, Timing, frequencies,
 
 # A window that is cut from a filtered epoch spreads beyond the band, by about this many of its own cosines.
 LEAKAGE = 2
+# Trials are summed in this many runs, whose agreement shows a response. Fewer cannot reach significance.
+FEWEST_PARTS, MOST_PARTS = 8, 48
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +78,8 @@ def observe(
         values = model.projector @ values
         return values if offset is None else values - values[..., offset].mean(axis=-1, keepdims=True)
 
-    average = data[0] if len(data) == 1 else data.mean(axis=0)
+    runs = np.array([run.sum(axis=0) for run in np.array_split(data, min(len(data), MOST_PARTS))]) / len(data)
+    average = runs.sum(axis=0)
     average = average if offset is None else average - average[:, offset].mean(axis=1, keepdims=True)
     # The whole epoch is filtered. A window alone would lose its mean to any lower edge, however low.
     in_band, before = _filtered(average, whole_timing), int(np.count_nonzero(times < 0))
@@ -102,6 +105,9 @@ def observe(
     else:
         problem = reduce_average(model, mean, n_trials, timing, noise_cov)
     problem = _with_baseline(problem, model.projector @ in_band[:, :before], samples)
+    if len(runs) >= FEWEST_PARTS:
+        parts = _filtered(_filtered(in_modes(runs), whole_timing)[..., samples], timing)
+        problem = replace(problem, parts=parts)
     if head.noise_cov is None and len(data) == 1:
         problem = replace(problem, noise_is_known=False)
 
@@ -138,7 +144,9 @@ def _of_window(timing: Timing, n_window: int, n_epoch: int) -> Timing:
 
 def _filtered(data: Array, timing: Timing) -> Array:
     return (
-        data if timing.band_hz == EVERY_FREQUENCY else from_band(to_band(data, timing), data.shape[1], timing)
+        data
+        if timing.band_hz == EVERY_FREQUENCY
+        else from_band(to_band(data, timing), data.shape[-1], timing)
     )
 
 

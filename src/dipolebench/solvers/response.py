@@ -3,13 +3,14 @@
 A noise covariance seldom has the right level to within the few per cent that a test of power resolves, and a
 drift adds power that grows with the time since the baseline. So the main test asks whether the field changes
 more in the window than it did in the baseline, which no stationary noise biases. A rough test of the power
-itself catches a large response that stays flat.
+itself catches a large response that stays flat. Where the trials are at hand, their agreement is tested
+instead, which a blink in one of them does not mislead.
 """
 
 import math
 
 import numpy as np
-from scipy.special import fdtrc
+from scipy.special import fdtrc, gammaincc
 
 from dipolebench.arrays import Array
 from dipolebench.reduction.noise import samples_per_dof
@@ -28,6 +29,8 @@ COVARIANCE_DOF, BASELINE_DOF = 8, 3
 ROUGH_LEVEL = 0.002
 # A short baseline blurs the peaks of a spectrum, so its degrees of freedom are cut to this share.
 BLURRED = 0.9
+# A frequency with under this share of the mean power lies in a filter's stop band.
+STOPPED = 1e-3
 
 
 def response_p_value(problem: Problem, without: Array | None = None) -> float:
@@ -45,6 +48,8 @@ def response_p_value(problem: Problem, without: Array | None = None) -> float:
             return whitener
         return np.linalg.qr(whitener @ without.T, "complete")[0][:, len(without) :].T @ whitener
 
+    if problem.parts is not None:
+        return agreement_p_value(seen(problem.whitener) @ problem.parts)
     if problem.noise_is_known:
         whitener = seen(problem.whitener)
         rough = float(fdtrc(len(whitener), COVARIANCE_DOF, np.mean((whitener @ window) ** 2)))
@@ -63,6 +68,26 @@ def response_p_value(problem: Problem, without: Array | None = None) -> float:
         return rough
     stretch = max(1, min(round(STRETCH_S * problem.sfreq), window.shape[1] // 4, baseline.shape[1] // 6))
     return either(_f_test(_changes(window, stretch), _changes(baseline, stretch)), rough, ROUGH_LEVEL)
+
+
+def agreement_p_value(parts: Array) -> float:
+    """The chance that `parts` (parts, any, samples) add up as well with random signs.
+
+    Every scaling here is blind to those signs. The sum's energy is a quadratic form in them, whose tail is
+    that of the gamma distribution with its first three moments.
+    """
+    spectra, tiny = spectrum_of(parts), np.finfo(float).tiny
+    levels = np.mean(spectra**2, axis=(0, 1))
+    # Each octave counts alike. What a filter has stopped stays small.
+    spectra /= np.sqrt((levels + STOPPED * levels.mean() + tiny) * np.arange(1, len(levels) + 1))
+    rows = spectra.reshape(len(parts), -1)
+    rows /= np.linalg.norm(rows, axis=1, keepdims=True) + tiny
+    cosines = rows @ rows.T
+    np.fill_diagonal(cosines, 0)
+    if not (sd := math.sqrt(2 * np.sum(cosines**2))) > 0:
+        return 1.0
+    shape = 4 / max(8 * np.vdot(cosines @ cosines, cosines) / sd**3, 0.01) ** 2
+    return float(gammaincc(shape, max(0, shape + math.sqrt(shape) * cosines.sum() / sd)))
 
 
 def either(main: float, other: float, level: float) -> float:

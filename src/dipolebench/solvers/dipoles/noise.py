@@ -24,6 +24,9 @@ LOUDEST = 10.0
 QUIETEST = 0.1
 # Float32 fields resolve no less than this share of the data's energy.
 RESOLUTION = 1e-7
+# Real noise that its own covariance has whitened reaches about this many times what white noise does.
+# Beyond that, the evidence of its best dipole was seen to grow at up to this rate in resting EEG.
+UNEVEN, NATS_PER_EXCESS = 1.2, 35.0
 
 
 class Whitened(NamedTuple):
@@ -67,3 +70,13 @@ def _unshared(data: Array, courses: Array) -> Array:
     )
     slopes = np.linalg.solve(grams + RESOLUTION * u * np.eye(len(courses)), others[..., None])[..., 0]
     return np.maximum(own - np.vecdot(slopes, others), 0) / (u - len(courses))
+
+
+def spurious_evidence(baseline: Array, timing: Timing) -> float:
+    """The nats that a dipole can get from noise, if its `baseline` should be white in space and is not.
+
+    So it is with a covariance that is diagonal, heavily regularised, or from an empty room.
+    """
+    data = whiten_in_time(baseline - baseline.mean(axis=1, keepdims=True), timing).data
+    excess = np.linalg.norm(data, 2) ** 2 / noise_edge(*data.shape)
+    return NATS_PER_EXCESS * max(0, float(excess) - UNEVEN) if data.shape[1] > FEW_FREQUENCIES else 0
