@@ -119,7 +119,7 @@ def test_a_widespread_response_is_explained_and_the_time_before_it_is_empty(shar
 @pytest.mark.parametrize("averaged", [False, True])
 def test_rest_cut_at_sham_events_seldom_has_a_source_under_a_diagonal_covariance(shared, averaged):
     raw = mne.io.read_raw_edf(shared / "data" / "rest-eeg64.edf", preload=True)
-    raw.rename_channels(lambda name: name.strip(".")).set_montage("standard_1005", match_case=False)
+    raw.rename_channels(lambda name: name.strip(".")).set_montage("colin27_1005", match_case=False)
     forward = dipolebench.template_forward(raw.info, spacing="oct4")
     noise_cov, rng, found = mne.make_ad_hoc_cov(raw.info), np.random.default_rng(0), []
     for _ in range(20):

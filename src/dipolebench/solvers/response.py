@@ -29,7 +29,7 @@ COVARIANCE_DOF, BASELINE_DOF = 8, 3
 ROUGH_LEVEL = 0.002
 # A short baseline blurs the peaks of a spectrum, so its degrees of freedom are cut to this share.
 BLURRED = 0.9
-# A frequency with under this share of the mean power lies in a filter's stop band.
+# A frequency with under this share of the mean power lies in a filter's stop band, and stays small.
 STOPPED = 1e-3
 
 
@@ -77,9 +77,10 @@ def agreement_p_value(parts: Array) -> float:
     that of the gamma distribution with its first three moments.
     """
     spectra, tiny = spectrum_of(parts), np.finfo(float).tiny
-    levels = np.mean(spectra**2, axis=(0, 1))
-    # Each octave counts alike. What a filter has stopped stays small.
-    spectra /= np.sqrt((levels + STOPPED * levels.mean() + tiny) * np.arange(1, len(levels) + 1))
+    for axes in ((0, 1), (0, 2)):  # by frequency, and then by row
+        levels = np.mean(spectra**2, axis=axes, keepdims=True)
+        spectra /= np.sqrt(levels + STOPPED * levels.mean() + tiny)
+    spectra /= np.sqrt(np.arange(1, spectra.shape[2] + 1))  # each octave counts alike
     rows = spectra.reshape(len(parts), -1)
     rows /= np.linalg.norm(rows, axis=1, keepdims=True) + tiny
     cosines = rows @ rows.T
