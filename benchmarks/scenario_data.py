@@ -9,7 +9,7 @@ import numpy as np
 from dipolebench.pipeline.config.model import Config
 from dipolebench.pipeline.grids import robustness_grid
 from dipolebench.pipeline.rebuild import simulator_with_forward
-from dipolebench.recordings.prepared import HEAD_ERRORS
+from dipolebench.reduction.model import HEAD_ERRORS
 from dipolebench.scoring.accuracy import SEARCH_SIZES_MM
 from dipolebench.scoring.scores import score
 from dipolebench.simulation.lab import Lab

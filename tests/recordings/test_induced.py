@@ -102,3 +102,16 @@ def test_what_cannot_be_measured_is_refused(lab):
     ]:
         with pytest.raises(InputError, match=message):
             invert(recording, lab.head, **INDUCED | changes)
+
+
+def test_a_response_that_two_conditions_share_is_no_difference(lab):
+    response = np.outer(lab.gain[:, lab.places[2]], 1e-7 * AFTER)
+
+    def condition(seed, gain=1):
+        return lab.epochs(0, seed=seed).apply_function(lambda x: x + gain * response, channel_wise=False)
+
+    results = [
+        invert(condition(seed), lab.head, contrast=condition(seed + 50)[:-7], tmin=0) for seed in range(8)
+    ]
+    assert sum(result.p_value < 0.05 for result in results) <= 2
+    assert invert(condition(0, 1.2), lab.head, contrast=condition(50), tmin=0).p_value < 1e-3

@@ -19,9 +19,10 @@ from dipolebench.files import read_with, written_aside
 from dipolebench.head.channels import good_channels, has_position, listed, locations, sensor_type
 from dipolebench.recordings.channels import indices, types_of
 from dipolebench.recordings.read import read_recording
-from dipolebench.recordings.sign_flips import OWN_BASELINE
 
 Recording: TypeAlias = mne.Evoked | mne.BaseEpochs
+# The `method` of a covariance that comes from the baseline of the trials with which it is used.
+OWN_BASELINE = "own baseline"
 SAVED_FORWARD = "template-{key}-fwd.fif"
 
 
@@ -125,11 +126,10 @@ def _baseline_covariance(recording: Recording) -> mne.Covariance | None:
     if isinstance(recording, mne.Evoked) or len(recording) < 2 or before < 2 or not names:
         return None
     trials = recording.get_data(copy=False)[:, indices(recording.ch_names, names), :before]
-    trials, types, n = (
-        trials - trials.mean(axis=2, keepdims=True),
-        types_of(recording.info, names),
-        len(trials),
-    )
+    types, n = types_of(recording.info, names), len(trials)
+    # Without the trials' mean, or whitening would quieten just the baseline with which a window is compared.
+    trials = (trials - trials.mean(axis=0)) * np.sqrt(n / (n - 1))
+    trials -= trials.mean(axis=2, keepdims=True)
     sizes = np.sqrt(np.mean(trials**2, axis=(0, 2)))
     for kind in np.unique(types):
         sizes[types == kind] = np.median(sizes[types == kind]) or 1
@@ -141,7 +141,7 @@ def _baseline_covariance(recording: Recording) -> mne.Covariance | None:
     target = np.diag(matrix.diagonal())
     share = min(1, (each - np.sum(matrix**2)) / n / np.sum((matrix - target) ** 2))
     matrix = ((1 - share) * matrix + share * target) * np.outer(sizes, sizes)
-    return mne.Covariance(matrix, names, [], recording.info["projs"], n * before, method=OWN_BASELINE)
+    return mne.Covariance(matrix, names, [], recording.info["projs"], (n - 1) * before, method=OWN_BASELINE)
 
 
 def _template(

@@ -15,7 +15,6 @@ from dipolebench.recordings.induced import observe_induced
 from dipolebench.recordings.observation import observe
 from dipolebench.recordings.prepared import PreparedHead, as_prepared
 from dipolebench.recordings.result import Inversion
-from dipolebench.recordings.sign_flips import tested_by_trials
 from dipolebench.recordings.spatial_priors import prior_maps
 from dipolebench.recordings.window import baseline_samples
 from dipolebench.threads import one_thread
@@ -108,14 +107,11 @@ def invert(
                 evoked_or_epochs, head, baseline=baseline, contrast=contrast, **shared
             )
         else:
-            recording = (
-                evoked_or_epochs
-                if contrast is None
-                else _difference(evoked_or_epochs, contrast, keep_baseline)
-            )
+            recording = evoked_or_epochs
+            if contrast is not None:
+                shared["contrasted"] = recording, contrast
+                recording = _difference(recording, contrast, keep_baseline)
             observation = observe(recording, head, trial_handling=trial_handling, **shared)
-            others = [] if contrast is None else [contrast]
-            observation = tested_by_trials(observation, evoked_or_epochs, *others)
         if priors is not None:
             n_orient = observation.problem.model.n_orient
             options["priors"] = [values.repeat(n_orient) for values in prior_maps(priors, head.forward)]

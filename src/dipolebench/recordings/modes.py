@@ -218,7 +218,8 @@ def sparse_case(
     # Sources that the head model cannot tell apart are one.
     merge_mm = COVERAGE_SD * model.head_error.sd_mm
     factors = factors * model.column_weights
-    return Case(scaled, factors, observation.times, model.locations.positions_mm, courses, merge_mm)
+    rank = len(observation.reduced.white.rows)
+    return Case(scaled, factors, observation.times, model.locations.positions_mm, courses, merge_mm, rank)
 
 
 def _in_units(analysis: ModeAnalysis, case: Case, forward: mne.Forward, sfreq: float) -> RecordedModes:

@@ -1,5 +1,6 @@
 """The one path from a recording to the whitened data that every method and the sampler of modes see."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import mne
@@ -8,6 +9,7 @@ import numpy as np
 from dipolebench.arrays import Array
 from dipolebench.errors import InputError, unknown
 from dipolebench.methods.interface.registry import TRIAL_HANDLINGS
+from dipolebench.recordings.channels import indices
 from dipolebench.recordings.prepared import PreparedHead, Reduced
 from dipolebench.recordings.window import baseline_samples, window
 from dipolebench.reduction import noise
@@ -58,8 +60,12 @@ def observe(
     band: tuple[float, float] | None = None,
     trial_handling: str = "averaged",
     keep_baseline: bool = False,
+    contrasted: Sequence[mne.Evoked | mne.BaseEpochs] = (),
 ) -> Observation:
-    """The arguments are those of `invert`, with `loose` checked."""
+    """The arguments are those of `invert`, with `loose` checked.
+
+    `contrasted` has the two conditions, if `recording` is their difference.
+    """
     if trial_handling not in TRIAL_HANDLINGS:
         raise InputError(unknown("trial_handling", trial_handling, TRIAL_HANDLINGS))
     reduced, data = head.reduce(recording)
@@ -105,6 +111,8 @@ def observe(
     else:
         problem = reduce_average(model, mean, n_trials, timing, noise_cov)
     problem = _with_baseline(problem, model.projector @ in_band[:, :before], samples)
+    if contrasted:
+        runs = _differences(contrasted, reduced.white.names, keep_baseline)
     if len(runs) >= FEWEST_PARTS:
         parts = _filtered(_filtered(in_modes(runs), whole_timing)[..., samples], timing)
         problem = replace(problem, parts=parts)
@@ -135,6 +143,19 @@ def checked_band(band: tuple[float, float] | None) -> tuple[float, float]:
     if np.shape(band) != (2,) or not (band[0] or 0) < (np.inf if band[1] is None else band[1]):
         raise InputError(f"band must be the lowest and then the highest frequency in Hz, not {band!r}")
     return float(band[0] or 0), np.inf if band[1] is None else float(band[1])
+
+
+def _differences(pair: Sequence[mne.Evoked | mne.BaseEpochs], names: list[str], keep_baseline: bool) -> Array:
+    """Between the means of two conditions' runs of trials. The response that they share cancels."""
+    if any(isinstance(each, mne.Evoked) for each in pair):
+        return np.empty(0)
+    count, means = min(MOST_PARTS, *map(len, pair)), []
+    for epochs in pair:
+        runs = np.array([run.mean(axis=0) for run in np.array_split(epochs.get_data(copy=False), count)])
+        if not keep_baseline and (offset := baseline_samples(epochs)):
+            runs -= runs[..., offset].mean(axis=2, keepdims=True)
+        means.append(runs[:, indices(epochs.ch_names, names)])
+    return (means[0] - means[1]) / count
 
 
 def _of_window(timing: Timing, n_window: int, n_epoch: int) -> Timing:

@@ -14,20 +14,13 @@ from dipolebench.head.sources import Sources, sources_of
 from dipolebench.methods.interface.orientation import with_loose
 from dipolebench.recordings.channels import indices, live_data, usable_channels
 from dipolebench.recordings.whiten import Whitening, whitening
-from dipolebench.reduction.model import HeadError, Model, reduce_head
+from dipolebench.reduction.model import HEAD_ERRORS, Model, reduce_head
 from dipolebench.threads import one_thread
 
 # A dipole has six unknowns, and its noise needs one more.
 LOWEST_RANK = 7
 # Kept however few locations there are, so that a method sees what is noise.
 FEWEST_MODES = 32
-# By whether the cortex is the subject's own, and whether there is MEG. See docs/default-method.md.
-HEAD_ERRORS = {
-    (False, True): HeadError(0.04, 3.3, 0.05),
-    (False, False): HeadError(0.04, 4.3, 0.05),
-    (True, True): HeadError(0.02, 2.0, 0.5),
-    (True, False): HeadError(0.02, 3.5, 0.5),
-}
 
 
 @dataclass(frozen=True, eq=False)

@@ -33,6 +33,15 @@ class HeadError(NamedTuple):
     on_normal: float = 0.5  # the chance that a source lies on a vertex and points along its normal
 
 
+# By whether the cortex is the subject's own, and whether there is MEG. See docs/default-method.md.
+HEAD_ERRORS = {
+    (False, True): HeadError(0.04, 3.3, 0.05),
+    (False, False): HeadError(0.04, 4.3, 0.05),
+    (True, True): HeadError(0.02, 2.0, 0.5),
+    (True, False): HeadError(0.02, 3.5, 0.5),
+}
+
+
 @dataclass(frozen=True, eq=False)
 class Model:
     """A lead field in its own spatial modes. Make it once and use it for many data sets."""

@@ -28,9 +28,7 @@ class Problem:
     # What a recording adds.
     baseline: Array | None = None  # (spatial modes, samples), the trial mean before the stimulus
     n_before: int = 0  # how many of the first samples of `mean` are in that baseline too
-    parts: Array | None = (
-        None  # (parts, spatial modes, samples), sums over separate trials; they add up to `mean`
-    )
+    parts: Array | None = None  # (parts, spatial modes, samples), separate trials' shares of `mean`
     noise_is_known: bool = True  # False if `noise_cov` had to be guessed from the mean itself
     p_value: float | None = None  # that the data are only noise, if they were tested before their reduction
     weigh_for_mean: bool = False  # whether a prior that was learned from all trials is weighed on their mean

@@ -11,9 +11,9 @@ import numpy as np
 from dipolebench.head import template
 from dipolebench.head.atlas import place
 from dipolebench.methods.interface.registry import load
+from dipolebench.recordings.inputs import OWN_BASELINE
 from dipolebench.recordings.result import Inversion
 from dipolebench.recordings.sensor_fit import left_out
-from dipolebench.recordings.sign_flips import OWN_BASELINE
 from dipolebench.reduction.temporal import EVERY_FREQUENCY
 from dipolebench.report.figures.sensors import TYPES
 
@@ -122,7 +122,7 @@ def methods_paragraph(result: Inversion, settings: Row, versions: Row) -> str:
     said.append(
         f"The method was {result.method}{_summary(result.method, settings)}, with {orientation}{options}."
     )
-    if problem.p_value is not None:
+    if induced or problem.parts is not None:
         test = "relabelling the trials" if induced else "flipping the signs of the trials"
         said.append(f"The p-value came from {test} at random.")
     if settings.get("priors"):

@@ -16,6 +16,7 @@ class Case:
     positions_mm: Array  # (locations, 3), in MRI coordinates
     courses: Array | None = None  # (columns of the problem's data, times), if those are not the times
     merge_mm: float = 0.0  # modes that differ by less are one configuration
+    rank: int = 0  # of the whitened sensors, if the problem has fewer rows
 
     def currents(self, solution: Solution) -> Array:
         """(support, orientations, times) in A m.

@@ -37,7 +37,7 @@ def modes_cube(case: Case, analysis: ModeAnalysis) -> xr.Dataset:
             "disagreement": analysis.disagreement,
             "tolerance": analysis.tolerance,
             "converged": analysis.converged,
-            "rank": len(case.problem.data),
+            "rank": int(case.rank) or len(case.problem.data),
         },
         {
             "active": active,

@@ -10,6 +10,7 @@ from dipolebench.head.settings import HeadSettings
 from dipolebench.pipeline.jobs.job import Job
 from dipolebench.pipeline.jobs.stored_data import configuration_of, data_arrays
 from dipolebench.pipeline.jobs.stored_head import load_centres, load_head, load_model
+from dipolebench.reduction.model import HEAD_ERRORS
 from dipolebench.simulation import locations, recorded_noise
 from dipolebench.simulation.data_set import Simulator
 from dipolebench.simulation.lab import Lab
@@ -40,8 +41,6 @@ def simulate(job: Job) -> None:
     data_sets = RealisticSimulator(study, settings, scenario, lab).data_sets(wanted)
     errors = []
     if lab.true_head or scenario.has("other_head"):  # as `invert` would assume
-        from dipolebench.recordings.prepared import HEAD_ERRORS  # imports MNE
-
         is_own_cortex, has_meg = Stored(path)["is_own_cortex"].item(), any(study.head.channel_types != "eeg")
         errors = [("head_error", HEAD_ERRORS[is_own_cortex, has_meg])]
     for output in job.pending:

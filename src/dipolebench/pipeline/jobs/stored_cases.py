@@ -10,7 +10,7 @@ from dipolebench.sparse.problem import Problem
 from dipolebench.store import Stored
 
 PROBLEM_FIELDS = ("gain", "data", "lam", "n_orient")
-CASE_FIELDS = ("factors", "times", "positions_mm", "courses", "merge_mm")
+CASE_FIELDS = ("factors", "times", "positions_mm", "courses", "merge_mm", "rank")
 
 
 def case_arrays(

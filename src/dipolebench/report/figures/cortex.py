@@ -25,6 +25,8 @@ SIDE_VIEWS = ("left lateral", "left medial", "right medial", "right lateral")
 ACTIVITY_COLOURS = "inferno_r"
 HEMISPHERE_GAP_MM = 4.0
 MARGIN = 0.04
+# A surface that faces away by more than this cosine is seen from inside.
+INSIDE, WALL_LIGHT = 0.2, 0.85
 RING: dict[str, Any] = {"s": 45, "facecolors": "none", "edgecolors": TRUE_COLOUR, "linewidths": 0.9}
 
 
@@ -131,7 +133,11 @@ def _project(cortex: Cortex, view: str) -> Projection:
     covered = np.zeros((height, width), bool)
     covered.flat[pixel] = True
     facing = _facing(positions, triangles, shown)
-    light = 0.55 + 0.45 * np.abs(np.vecdot(facing[corners], weights))
+    cosines = np.vecdot(facing[corners], weights)
+    light = 0.55 + 0.45 * np.abs(cosines)
+    # Through a missing medial wall one would see the far side from within. That is painted as a flat wall.
+    wall = cosines < -INSIDE
+    light[wall], weights[wall] = WALL_LIGHT, 0
     return Projection(covered, corners, weights, light, points, np.where(shown, facing, -np.inf))
 
 
