@@ -75,22 +75,22 @@ def compare(data, forward, cov):
             dipolebench.invert(data, head, method=method)
             whole = cpu_seconds(lambda m=method: dipolebench.invert(data, forward, cov, method=m), 2)
             prepared = cpu_seconds(lambda m=method: dipolebench.invert(data, head, method=m), 3)
-            averaged = ""
+            pooled = ""
             if isinstance(data, mne.BaseEpochs):
                 seconds = cpu_seconds(
                     lambda m=method: dipolebench.invert(
-                        data, forward, cov, method=m, trial_handling="averaged"
+                        data, forward, cov, method=m, trial_handling="pooled"
                     ),
                     2,
                 )
-                averaged = f", averaged {theirs / seconds:.1f}x"
+                pooled = f", pooled {theirs / seconds:.1f}x"
             tracemalloc.start()
             dipolebench.invert(data, forward, cov, method=method)
             peak = tracemalloc.get_traced_memory()[1] / 2**20
             tracemalloc.stop()
             print(
                 f"  {method:8}{whole:7.3f} s {theirs / whole:6.1f}x, prepared{prepared:7.3f} s "
-                f"{theirs / prepared:6.1f}x, {peak:5.0f} MB; {peer} {theirs:.3f} s{averaged}",
+                f"{theirs / prepared:6.1f}x, {peak:5.0f} MB; {peer} {theirs:.3f} s{pooled}",
                 flush=True,
             )
 

@@ -22,13 +22,15 @@ class Sources:
     mesh: Mesh  # in MRI coordinates
 
 
-def sources_of(forward: mne.Forward, *, free: bool = False) -> Sources:
+def sources_of(forward: mne.Forward, *, free: bool = False, gain: Array | None = None) -> Sources:
     """Fix surface sources along their normals, unless `free`: then the normal is the third axis.
 
     Sources in a volume keep their three axes, and a forward model that was made fixed stays so.
+    `gain` stands for the forward model's own, of which it may mix the rows.
     """
     spaces, n_locations = forward["src"], sum(len(space["vertno"]) for space in forward["src"])
-    gain = forward["sol"]["data"].reshape(len(forward["sol"]["data"]), n_locations, -1)
+    gain = forward["sol"]["data"] if gain is None else gain
+    gain = gain.reshape(len(gain), n_locations, -1)
     axes = forward["source_nn"].reshape(n_locations, -1, 3)
     if gain.shape[2] == 3 and spaces.kind == "surface":
         if not forward["surf_ori"]:

@@ -1,6 +1,7 @@
 """Match the channels of a recording, its forward model and its noise covariance by name."""
 
 import warnings
+from dataclasses import dataclass
 
 import mne
 import numpy as np
@@ -14,6 +15,24 @@ from dipolebench.head.same_sensors import check_same_sensors
 # A channel whose range is under this share of its type's median is flat.
 FLAT = 1e-6
 USUAL_REFERENCES = ("cz", "fcz", "ref", "vref", "vertex reference")
+MOST_RUNS = 48
+
+
+@dataclass(frozen=True, eq=False)
+class Trials:
+    """A recording's data in some of its channels. Most uses need only `runs`, so the rest is not copied."""
+
+    whole: Array  # (trials, all channels, samples)
+    picks: Array
+    runs: Array  # (runs, channels, samples), sums over successive trials, which add up to the mean
+
+    def __len__(self) -> int:
+        return len(self.whole)
+
+    def read(self, count: int | None = None) -> Array:
+        """(trials, channels, samples): all, or the first `count`."""
+        data, is_all = self.whole[:count], np.array_equal(self.picks, range(self.whole.shape[1]))
+        return np.asarray(data if is_all else data.take(self.picks, axis=1), float)
 
 
 def usable_channels(info: mne.Info, forward: mne.Forward, noise_cov: mne.Covariance | None) -> list[str]:
@@ -55,8 +74,8 @@ def usable_channels(info: mne.Info, forward: mne.Forward, noise_cov: mne.Covaria
     return [name for name in forward["sol"]["row_names"] if name in names]
 
 
-def live_data(recording: mne.Evoked | mne.BaseEpochs, names: list[str]) -> tuple[Array, list[str]]:
-    """The data (trials, channels, samples) and their channels, less flat ones, which a warning names."""
+def live_data(recording: mne.Evoked | mne.BaseEpochs, names: list[str]) -> tuple[Trials, list[str]]:
+    """The data and their channels, less flat ones, which a warning names."""
     if isinstance(recording, mne.Evoked) and recording.kind != "average":
         raise InputError(
             f"this Evoked is a {recording.kind.replace('_', ' ')} and no average; "
@@ -65,12 +84,15 @@ def live_data(recording: mne.Evoked | mne.BaseEpochs, names: list[str]) -> tuple
     data = recording.data[None] if isinstance(recording, mne.Evoked) else recording.get_data(copy=False)
     if not len(data):
         raise InputError("every epoch was dropped")
-    picks = indices(recording.ch_names, names)
-    data = np.asarray(data if picks == list(range(data.shape[1])) else data.take(picks, axis=1), float)
-    mean = data.mean(axis=0)  # shows a NaN or a flat channel too, at one pass over the trials
+    picks, pieces = (
+        np.array(indices(recording.ch_names, names)),
+        np.array_split(data, min(len(data), MOST_RUNS)),
+    )
+    runs = np.array([piece.sum(axis=0, dtype=float)[picks] / len(data) for piece in pieces])
+    mean = runs.sum(axis=0)  # shows a NaN or a flat channel too, at one pass over the trials
     check_finite("the data", mean, names)
     types = types_of(recording.info, names)
-    ranges = np.ptp(mean, axis=1) + np.ptp(data[0], axis=1)
+    ranges = np.ptp(mean, axis=1) + np.ptp(data[0, picks], axis=1)
     if not ranges.any():  # a single sample, or a constant field
         ranges = np.abs(mean[:, 0])
     flat = np.zeros(len(names), bool)
@@ -85,8 +107,8 @@ def live_data(recording: mne.Evoked | mne.BaseEpochs, names: list[str]) -> tuple
         warnings.warn(
             f"flat channels are left out: {', '.join(np.array(names)[flat])}", RuntimeWarning, stacklevel=2
         )
-        return data[:, ~flat], np.array(names)[~flat].tolist()
-    return data, names
+        picks, runs = picks[~flat], runs[:, ~flat]
+    return Trials(data, picks, runs), np.array(names)[~flat].tolist()
 
 
 def indices(among: list[str], names: list[str]) -> list[int]:

@@ -43,8 +43,8 @@ def observe_induced(
     (reduced, data), times, sfreq = head.reduce(epochs), epochs.times, float(epochs.info["sfreq"])
     model, edges = head.model(reduced, loose), checked_band(band)
     samples = window(times, sfreq, max(0, times[0]) if tmin is None else tmin, tmax)
-    average = data.mean(axis=0)
-    first = second = oscillations(model.projector @ data, sfreq, edges)
+    average = data.runs.sum(axis=0)
+    first = second = oscillations(model.projector @ data.read(), sfreq, edges)
     if contrast is None:
         start, end = baseline or (None, 0)
         reference = window(times, sfreq, start, end) if times[0] < 0 or baseline else slice(0, 0)
@@ -60,7 +60,7 @@ def observe_induced(
         other, data = head.reduce(contrast)
         if other is not reduced or not np.array_equal(contrast.times, times):
             raise InputError("the two conditions must have the same times, good channels and projectors")
-        second, reference = oscillations(model.projector @ data, sfreq, edges), samples
+        second, reference = oscillations(model.projector @ data.read(), sfreq, edges), samples
 
     # Faster sampling than this adds nothing.
     step = max(1, int(sfreq / (3 * edges[1])))

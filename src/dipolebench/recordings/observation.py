@@ -9,7 +9,7 @@ import numpy as np
 from dipolebench.arrays import Array
 from dipolebench.errors import InputError, unknown
 from dipolebench.methods.interface.registry import TRIAL_HANDLINGS
-from dipolebench.recordings.channels import indices
+from dipolebench.recordings.channels import MOST_RUNS, indices
 from dipolebench.recordings.prepared import PreparedHead, Reduced
 from dipolebench.recordings.window import baseline_samples, window
 from dipolebench.reduction import noise
@@ -20,8 +20,8 @@ from dipolebench.reduction.temporal import EVERY_FREQUENCY, Timing, frequencies,
 
 # A window that is cut from a filtered epoch spreads beyond the band, by about this many of its own cosines.
 LEAKAGE = 2
-# Trials are summed in this many runs, whose agreement shows a response. Fewer cannot reach significance.
-FEWEST_PARTS, MOST_PARTS = 8, 48
+# The agreement of fewer trials cannot reach significance.
+FEWEST_PARTS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,8 +84,7 @@ def observe(
         values = model.projector @ values
         return values if offset is None else values - values[..., offset].mean(axis=-1, keepdims=True)
 
-    runs = np.array([run.sum(axis=0) for run in np.array_split(data, min(len(data), MOST_PARTS))]) / len(data)
-    average = runs.sum(axis=0)
+    runs, average = data.runs, data.runs.sum(axis=0)
     average = average if offset is None else average - average[:, offset].mean(axis=1, keepdims=True)
     # The whole epoch is filtered. A window alone would lose its mean to any lower edge, however low.
     in_band, before = _filtered(average, whole_timing), int(np.count_nonzero(times < 0))
@@ -95,7 +94,7 @@ def observe(
     if head.noise_cov is not None:
         noise_cov = np.eye(len(mean)) * (n_trials / nave)  # a contrast's effective count need not be whole
     elif len(data) > 1:
-        noise_cov = _residual_noise(data[:, :, :before] if before else data, offset, model, mean)
+        noise_cov = _residual_noise(data.read()[:, :, : before or None], offset, model, mean)
     elif before >= noise.MIN_BASELINE:
         floor = noise.NOISE_FLOOR * np.mean(mean**2)
         quiet = model.projector @ average[:, :before]
@@ -105,7 +104,7 @@ def observe(
 
     if trial_handling == "pooled" and len(data) > 1:
         problem = pool(
-            model, mean, StoredResiduals(in_modes(data)[..., samples]), n_trials, timing, noise_cov
+            model, mean, StoredResiduals(in_modes(data.read())[..., samples]), n_trials, timing, noise_cov
         )
         problem = replace(problem, weigh_for_mean=True)
     else:
@@ -149,7 +148,7 @@ def _differences(pair: Sequence[mne.Evoked | mne.BaseEpochs], names: list[str], 
     """Between the means of two conditions' runs of trials. The response that they share cancels."""
     if any(isinstance(each, mne.Evoked) for each in pair):
         return np.empty(0)
-    count, means = min(MOST_PARTS, *map(len, pair)), []
+    count, means = min(MOST_RUNS, *map(len, pair)), []
     for epochs in pair:
         runs = np.array([run.mean(axis=0) for run in np.array_split(epochs.get_data(copy=False), count)])
         if not keep_baseline and (offset := baseline_samples(epochs)):

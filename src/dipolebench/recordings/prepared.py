@@ -12,7 +12,7 @@ from dipolebench.errors import InputError
 from dipolebench.head import template
 from dipolebench.head.sources import Sources, sources_of
 from dipolebench.methods.interface.orientation import with_loose
-from dipolebench.recordings.channels import indices, live_data, usable_channels
+from dipolebench.recordings.channels import Trials, indices, live_data, usable_channels
 from dipolebench.recordings.whiten import Whitening, whitening
 from dipolebench.reduction.model import HEAD_ERRORS, Model, reduce_head
 from dipolebench.threads import one_thread
@@ -51,18 +51,18 @@ class PreparedHead:
         self.is_own_cortex = self.is_surface and forward["src"][0].get("subject_his_id") != template.SUBJECT
         self._reduced: dict[Hashable, Reduced] = {}
 
-    def reduce(self, recording: mne.Evoked | mne.BaseEpochs) -> tuple[Reduced, Array]:
-        """The head for the recording's channels and projectors, and its data (trials, channels, samples)."""
+    def reduce(self, recording: mne.Evoked | mne.BaseEpochs) -> tuple[Reduced, Trials]:
+        """The head for the recording's channels and projectors, and its data in those channels."""
         if not isinstance(recording, mne.Evoked | mne.BaseEpochs):
             raise InputError(
                 f"expected one mne.Evoked or mne.Epochs, not {type(recording).__name__}; pick one condition"
             )
         info = recording.info
-        data, names = live_data(recording, usable_channels(info, self.forward, self.noise_cov))
+        trials, names = live_data(recording, usable_channels(info, self.forward, self.noise_cov))
         key = (*names, *((*p["data"]["col_names"], p["data"]["data"].tobytes()) for p in info["projs"]))
         if key not in self._reduced:
-            self._reduced[key] = self._reduce(whitening(info, names, self.noise_cov, data), info)
-        return self._reduced[key], data
+            self._reduced[key] = self._reduce(whitening(info, names, self.noise_cov, trials), info)
+        return self._reduced[key], trials
 
     def checked_loose(self, loose: float | None, preferred: float = 0.0) -> float:
         """`loose` as in MNE. None is the `preferred` value, if the forward model allows a choice."""
@@ -82,7 +82,8 @@ class PreparedHead:
 
     def model(self, reduced: Reduced, loose: float) -> Model:
         """The spatial modes are the same for any `loose`, so that free energies can be compared."""
-        return with_loose(reduced.model, loose) if self.is_surface else reduced.model
+        picks = indices(self.forward["sol"]["row_names"], reduced.white.names)
+        return with_loose(reduced.model, loose, (self.forward, picks)) if self.is_surface else reduced.model
 
     def _reduce(self, white: Whitening, info: mne.Info) -> Reduced:
         gain = self._gain(self.sources, white.names)

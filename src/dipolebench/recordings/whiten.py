@@ -8,7 +8,7 @@ import numpy as np
 from dipolebench.arrays import Array, check_finite
 from dipolebench.errors import InputError
 from dipolebench.head.channels import signal_projector
-from dipolebench.recordings.channels import indices, types_of
+from dipolebench.recordings.channels import Trials, indices, types_of
 
 # Noise variances under this share of the mean are rounding error: float32 leaves about 3e-7.
 NULL_VARIANCE = 1e-5
@@ -33,9 +33,9 @@ class Whitening:
 
 
 def whitening(
-    info: mne.Info, names: list[str], noise_cov: mne.Covariance | None, data: Array | None = None
+    info: mne.Info, names: list[str], noise_cov: mne.Covariance | None, trials: Trials | None = None
 ) -> Whitening:
-    """Without `noise_cov` it only projects. `data` (trials, channels, samples) can show a lower rank."""
+    """Without `noise_cov` it only projects. The `trials` can show a lower rank."""
     types = types_of(info, names)
     if noise_cov is None and len(set(types)) > 1:
         raise InputError(
@@ -52,7 +52,7 @@ def whitening(
             raise InputError(f"the noise covariance is zero for the {kind} channels")
         variances[types == kind] = variances[types == kind].mean()
     scaled = projector / np.sqrt(variances)[:, None]
-    span = np.eye(len(names)) if data is None else _span(scaled, data)
+    span = np.eye(len(names)) if trials is None else _span(scaled, trials)
     scaled = span.T @ scaled
     values, vectors = np.linalg.eigh(scaled @ covariance @ scaled.T)
     kept = values > NULL_VARIANCE * values.mean()
@@ -68,11 +68,11 @@ def _covariance(noise_cov: mne.Covariance, names: list[str]) -> Array:
     return np.asarray(matrix, float)
 
 
-def _span(scaled: Array, data: Array) -> Array:
+def _span(scaled: Array, trials: Trials) -> Array:
     """The directions that the data use, which a regularised or diagonal covariance does not show."""
     n_channels = len(scaled)
     # A few times as many samples as channels settle the rank.
-    samples = np.hstack(list(data[: -(-8 * n_channels // data.shape[2])]))
+    samples = np.hstack(list(trials.read(-(-8 * n_channels // trials.runs.shape[2]))))
     if min(samples.shape) <= LOWEST_RANK:
         return np.eye(n_channels)
     values, vectors = np.linalg.eigh(scaled @ (samples @ samples.T) @ scaled.T)

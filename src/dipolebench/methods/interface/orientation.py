@@ -1,23 +1,32 @@
 """The same head with loose or free orientations."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from dipolebench.errors import InputError
 from dipolebench.reduction.model import Model
 
+if TYPE_CHECKING:
+    import mne
 
-def with_loose(model: Model, loose: float) -> Model:
-    """`model` has fixed orientations. Its spatial modes stay, so that its data can be used as they are."""
+
+def with_loose(model: Model, loose: float, whole: "tuple[mne.Forward, list[int]] | None" = None) -> Model:
+    """`model` has fixed orientations. Its spatial modes stay, so that its data can be used as they are.
+
+    `whole` spares a copy of the forward model: one with more channels, and the rows of the model's.
+    """
 
     def build() -> Model:
         from dipolebench.head.sources import sources_of  # imports MNE
 
-        sources = sources_of(model.read_forward()[0], free=True) if model.read_forward else None
-        if sources is None or sources.axes.shape[1] == 1:
+        forward, picks = whole or (model.read_forward and model.read_forward()[0], slice(None))
+        if forward is None or forward["sol"]["data"].shape[1] == model.lead_field.shape[1]:
             raise InputError(f"loose={loose} needs three orientations, and the forward model is fixed")
-        rows = sources.gain.reshape(len(sources.gain), -1).T @ model.projector.T
+        sources = sources_of(forward, free=True, gain=model.projector @ forward["sol"]["data"][picks])
         free = replace(model.oriented(sources.axes), loose=loose)
-        rows.reshape(len(sources.axes), 3, -1)[:] *= free.column_weights[:, None]
-        return replace(free, lead_field=rows.T)
+        lead_field = (sources.gain * free.column_weights).reshape(len(sources.gain), -1)
+        return replace(free, lead_field=np.asfortranarray(lead_field))
 
     return model.once(("loose", loose), build) if loose else model
