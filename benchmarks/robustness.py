@@ -11,15 +11,11 @@ from timing import unit
 
 from dipolebench.analysis.statistics.student import t_test
 from dipolebench.methods.interface.entry import Entry
-from dipolebench.pipeline.robustness_methods import POINTS
+from dipolebench.methods.interface.registry import PAPER_METHODS
+from dipolebench.pipeline.config.methods import MethodSettings
 
-ENTRIES = [
-    Entry("sbl", "sbl", {}, "pooled"),
-    Entry("gamma_map", "gamma_map", {}, "pooled"),
-    Entry("ard_tuned", "ard_uni", POINTS, "averaged"),
-    Entry("ard_small_patches", "ard_bi", POINTS | {"smoothness": 0.3}, "averaged"),
-    Entry("ebb_averaged", "ebb", {}, "averaged"),
-]
+RIVALS = ("gamma_map_tuned", "ard_tuned", *PAPER_METHODS)
+METHODS = {"ideal": RIVALS, "mismatch": RIVALS, "combined": ("ard_tuned",)}
 
 
 def interval(values):
@@ -31,9 +27,10 @@ def main(locations=4, seed=2):
     print("| Scenario | Method | Miss rate | Less that of sbl | SAI | Units | Times sbl's time |")
     print("|---|---|---|---|---|---|---|")
     with threadpool_limits(1):
-        for scenario in ("ideal", "mismatch"):
+        for scenario, rivals in METHODS.items():
             data, results = data_sets(scenario, seed, locations), {}
-            for entry in ENTRIES:
+            for name in ("sbl", *rivals):
+                entry = Entry(**MethodSettings.model_validate(name).entry("pooled"))
                 measure(entry, data[:1])  # imports, kernels and what depends on the head alone
                 miss, sai, seconds = results[entry.name] = measure(entry, data)
                 own_miss, _, own_seconds = results["sbl"]
