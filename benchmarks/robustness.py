@@ -14,7 +14,7 @@ from dipolebench.methods.interface.entry import Entry
 from dipolebench.methods.interface.registry import PAPER_METHODS
 from dipolebench.pipeline.config.methods import MethodSettings
 
-RIVALS = ("gamma_map_tuned", "gamma_map_fixed", "ard_tuned", *PAPER_METHODS)
+RIVALS = ("gamma_map_fixed", "ard_tuned", *PAPER_METHODS)
 METHODS = {"ideal": RIVALS, "mismatch": RIVALS, "combined": ("ard_tuned",)}
 
 

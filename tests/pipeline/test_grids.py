@@ -16,7 +16,7 @@ def robustness(**values):
 
 def test_by_default_every_method_runs_under_every_scenario_at_eight_locations():
     grid = robustness()
-    assert grid.methods.keys() >= {"sbl", "gamma_map_tuned", "ard_tuned", "ard_bi"}
+    assert grid.methods.keys() >= {"sbl", "gamma_map_fixed", "ard_tuned", "ard_bi"}
     assert all(grid.methods_under(name) == list(grid.methods) for name in grid.scenarios)
     assert (grid.config.locations, grid.levels) == (8, ["-20dB", "0dB"])
 

@@ -21,5 +21,5 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "sloreta_tuned": {"function": "sloreta", "options": {"depth": 0.0}, **FREE},
     "sbl_free": {"function": "sbl", **FREE},  # as `invert` runs it
 }
-# The best of each kind that need not be told the number of sources.
-ADDED = ("sbl", "sbl_free", "ard_tuned", "ebb_z_tuned", "gamma_map_tuned", "lcmv_tuned", "sloreta_tuned")
+# The best of each kind that need not be told the number of sources. Free gamma-MAP would cost too much.
+ADDED = ("sbl", "sbl_free", "ard_tuned", "ebb_z_tuned", "gamma_map_fixed", "lcmv_tuned", "sloreta_tuned")
