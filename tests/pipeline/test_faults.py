@@ -34,8 +34,9 @@ def test_twenty_kills_at_random_moments_leave_the_same_cube(study, finished):
         shutil.rmtree(study.folder / "results" / "work" / "study")
         (study.folder / "results" / ".receipts" / "scores.nc.receipt").unlink()
         while True:
-            process = study.start(CUBE, "--cores", CORES)
-            next((line for line in process.stdout if line.startswith("Execute")), None)
+            process = study.start(CUBE, "--cores", CORES, "--verbose")
+            began = any(line.startswith("Execute") for line in process.stdout)
+            assert began or kills  # a kill may have come after the last job
             with contextlib.suppress(subprocess.TimeoutExpired):
                 output = process.communicate(timeout=rng.uniform(0, 2.5) if kills < 20 else 600)[0]
                 assert process.returncode == 0, output

@@ -96,13 +96,12 @@ def _tested(problem: Problem, found: list[Dipole], whitener: Array) -> tuple[lis
     if baseline is not None:  # background activity that was not whitened has dipoles too
         known = problem.noise_is_known
         evidences -= spurious_evidence(problem.whitener @ baseline, problem.timing) if known else math.inf
-    if problem.parts is not None:
-        courses = (filters @ problem.parts).swapaxes(0, 1)
-        kept = np.array([agreement_p_value(course[:, None]) < SIGNIFICANT for course in courses], bool)
-    else:
-        kept = evidences > 0
-        kept |= baseline is not None and stand_out(filters @ problem.mean, filters @ baseline)
+    kept = evidences > 0
+    kept |= baseline is not None and stand_out(filters @ problem.mean, filters @ baseline)
     found = list(compress(found, kept))
+    if problem.parts is not None:  # a blink in one trial is in the mean too, but shows no response
+        courses = (filters @ problem.parts).swapaxes(0, 1)
+        kept &= np.array([agreement_p_value(course[:, None]) < SIGNIFICANT for course in courses], bool)
     if problem.p_value is None and (problem.noise_is_known or baseline is None):
         p_value = either(p_value, math.exp(-evidences[kept].max(initial=0)), FOCAL_LEVEL)
     return found if p_value < SIGNIFICANT else [], p_value
