@@ -160,7 +160,7 @@ def test_a_method_that_is_edited_during_a_run_never_reaches_the_cube(study):
     edit = "    pathlib.Path('weights.py').write_text('POWER = 0.1')\n    weights ="
     (study.folder / "mine.py").write_text("import pathlib\n" + MINE.replace("    weights =", edit))
     (study.folder / "weights.py").write_text("POWER = 0.5\n")
-    output = study.configure(methods=["mine.py:mine"]).run("--keep-going", succeeds=False)
+    output = study.configure(methods=["mine.py:mine"]).run("--keep-going", "--cores", 1, succeeds=False)
     assert output.count("weights.py changed while the workflow was running") == 2
     assert not list(study.folder.glob("results/work/study/**/scores-mine.npz"))
 

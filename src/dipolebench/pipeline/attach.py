@@ -59,7 +59,7 @@ def attach(workflow: Any, output: Path, work: Path, python: Any, failed: Callabl
     def take_charge() -> None:
         """Once the graph of jobs exists. `onstart:` would not do: it is ignored in a module."""
         dag, onstart = workflow.dag, workflow._onstart
-        if workflow.local_exec:
+        if workflow.local_exec and workflow.scheduling_settings:  # `--report` and `--dag` have none
             # Under a limit on submissions, each finished job leaves a timer that wakes the scheduler every
             # second until the end. In a long run those take most of a core.
             workflow.scheduling_settings.max_jobs_per_timespan = None
