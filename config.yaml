@@ -54,7 +54,7 @@ temporal_modes: 16
 # The `uncertainty` target: the modes of sparse solutions, simulated and recorded.
 # uncertainty:
 #   # The least number of modes to sample in an analysis.
-#   samples: 2000
+#   samples: 1000
 #   # Chains that share those samples. Each is a job.
 #   chains: 4
 #   # Chains go on until no support frequency differs by more between them.

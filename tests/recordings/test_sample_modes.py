@@ -148,3 +148,15 @@ def test_alpha_means_what_it_does_in_mne_whatever_nave_is(info, cov, fixed):
     for evoked.nave in (1, 60):
         ours = sample_modes(evoked, fixed, cov, alpha=20, depth=0, **QUICK | {"n_samples": 2}).uniform
         assert ours.amplitudes[:, 0] == pytest.approx(theirs.data, abs=0.02 * np.abs(theirs.data).max())
+
+
+def test_two_strong_sources_with_free_orientations_get_no_further_ones(info, cov):
+    forward = dipolebench.template_forward(info)
+    gain = mne.convert_forward_solution(forward, force_fixed=True, verbose="error")["sol"]["data"]
+    evoked = record(info, cov, gain[:, 400], nave=30)
+    evoked.data += np.outer(gain[:, 5000], np.roll(COURSE, 4))
+    result = sample_modes(evoked, forward, cov, **QUICK | {"n_samples": 60})
+    gaps = np.linalg.norm(result.best.positions_mm[:, None] - result.case.positions_mm[[400, 5000]], axis=2)
+    assert gaps.shape == (2, 2)
+    assert gaps.min(axis=0).max() < 10
+    assert result.support_frequency.sum() < 2.7

@@ -1,5 +1,7 @@
 """Each sampler against numerical integration of the posterior."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from scipy import integrate, special, stats
@@ -9,6 +11,7 @@ from dipolebench.sparse.chain import SAMPLERS, run_chain
 from dipolebench.sparse.gibbs import draw_gamma, draw_truncated
 from dipolebench.sparse.moments import posterior_moments
 from dipolebench.sparse.problem import Problem
+from dipolebench.sparse.scaling import scale_problem
 
 pytestmark = pytest.mark.slow
 
@@ -37,9 +40,10 @@ def quadrature(problem):
     return np.concatenate([marginals @ log_gamma[:, 0], marginals @ log_gamma[:, 0] ** 2])
 
 
-def assert_matches_quadrature(problem, name, steps):
+def assert_matches_quadrature(problem, name, steps, relevance=(0.0, 0.0)):
     rng = np.random.default_rng(0)
     sampler = SAMPLERS[name](problem, SAMPLERS[name].start(problem, rng))
+    sampler.attend(np.array(relevance))
     draws = np.empty((steps + 200, 2))
     for draw in draws:
         sampler.step(rng)
@@ -62,6 +66,25 @@ def test_hops_and_uneven_visits_keep_the_posterior(monkeypatch, d, lam):
     monkeypatch.setattr(collapsed, "CHUNK_COLUMNS", d)
     monkeypatch.setattr(collapsed, "HOPS", 4)
     assert_matches_quadrature(two_locations(d, 2, lam, amplitude=1), "collapsed", 4000)
+
+
+@pytest.mark.parametrize(("d", "lam"), [(1, 5), (3, 10)])
+def test_offers_that_are_declined_unseen_keep_the_posterior(monkeypatch, d, lam):
+    monkeypatch.setattr(collapsed, "ALWAYS_VISITED", 0.01)  # so that the offers do nearly all the moving
+    problem = two_locations(d, 2, lam, amplitude=0.3)
+    typical = (problem.block_size + 1) * 4 / lam**2
+    assert_matches_quadrature(problem, "collapsed", 6000, np.array([1.2, 0.8]) / typical)
+
+
+def test_a_weak_source_is_drawn_anew_in_nearly_every_step():
+    """Among many locations, one that seldom enters a mode must not stay for long once it has."""
+    rng = np.random.default_rng(0)
+    gain = np.sinc(np.subtract.outer(np.linspace(0, 20, 30), np.linspace(0, 20, 8000)))
+    problem = scale_problem(gain, 7 * gain[:, [4000]] + rng.standard_normal((30, 1)))[0]
+    chain = run_chain(problem, 200)
+    supports = [set(chain.modes[visit].support) for visit in chain.visits]
+    assert np.mean(list(map(len, supports))) > 0.9
+    assert np.mean([bool(a & b) for a, b in pairwise(supports)]) < 0.15
 
 
 def test_a_strong_source_hops_evenly_among_its_copies(monkeypatch):

@@ -64,7 +64,7 @@ def parser() -> argparse.ArgumentParser:
     modes = commands.add_parser("modes", help=summary, description=summary)
     _add_recording(modes)
     group = modes.add_argument_group("sampling")
-    group.add_argument("--n-samples", type=int, metavar="N", help="the least number of modes (default: 2000)")
+    group.add_argument("--n-samples", type=int, metavar="N", help="the least number of modes (default: 1000)")
     group.add_argument("--seed", type=int, help="(default: 0)")
     group.add_argument("--strength", type=float, help="the penalty, as a multiple of the default")
     return top

@@ -203,7 +203,7 @@ def sparse_case(
     gain, data = problem.whitener @ problem.lead_field, problem.whitener @ problem.mean
     if alpha is None:
         fit = fit_dipoles(problem)
-        gain, data = fit.whitener @ problem.lead_field, response_patterns(fit)
+        gain, data = fit.whitener @ problem.lead_field, response_patterns(fit, is_free=model.n_orient > 1)
         # Each pattern is a mixture of samples, whose noise is not taken as far under the covariance's.
         mixtures = np.linalg.lstsq(fit.whitener @ problem.mean, data, rcond=1e-6)[0]
         stated = np.sum(mixtures**2, axis=0) * problem.noise_cov[0, 0] / problem.n_trials

@@ -10,7 +10,6 @@ target exactly invariant.
 """
 
 import numpy as np
-from scipy import special
 from scipy.linalg import blas
 
 from dipolebench.arrays import Array
@@ -19,9 +18,7 @@ from dipolebench.sparse.hierarchy import data_covariance, hyperprior
 from dipolebench.sparse.problem import Problem, block_norms
 
 # The k-th most relevant location is visited in a step with probability at least this / (k orientations).
-ALWAYS_VISITED = 40
-# A location is also visited this many times as often as a draw from the prior would make it active.
-VISITS_PER_ENTRY = 2
+ALWAYS_VISITED = 12
 # Gain columns updated together. More would speed up BLAS but slow down the updates among them.
 CHUNK_COLUMNS = 48
 # Moves in one visit. All of them together cost less than getting to the location.
@@ -101,6 +98,7 @@ def _visit(
     state: Array,
     locations: Array,
     log_rates: Array,
+    drawn: Array,
     shape: float,
     scale: float,
     threshold: float,
@@ -109,7 +107,8 @@ def _visit(
     """Update state = (gamma, u) at each location in turn, and `_eliminate` its columns.
 
     A location above `threshold` is always visited and others at their rate, so given that it was chosen, its
-    target has that probability as one more factor.
+    target has that probability as one more factor. If gammas were `drawn` from the prior beforehand, each is
+    its location's only move.
     """
     d, t = len(table) // len(locations), table.shape[1] - len(table)
     pair, work, change = np.empty((2, d, d)), np.empty((2, d, d)), np.empty(d)
@@ -122,10 +121,10 @@ def _visit(
         gamma, u = state[0, i], state[1, i]
         start = gamma**2 * u
         current = 0.0 if start > threshold else log_rates[i]
-        for move in range(MOVES):
+        for move in range(1 if len(drawn) else MOVES):
             if move % 4 == 0:  # From the prior, which then cancels.
-                new_gamma, new_u = scale * rng.standard_gamma(shape), 2.0 * rng.standard_gamma(shape / 2.0)
-                prior_change = 0.0
+                new_gamma = drawn[i] if len(drawn) else scale * rng.standard_gamma(shape)
+                new_u, prior_change = 2.0 * rng.standard_gamma(shape / 2.0), 0.0
             else:  # A random walk at three scales, since strong sources have narrow posteriors.
                 width = 6.0 / 3.0 ** (move % 4) / np.sqrt(shape)
                 new_gamma = gamma * np.exp(width * rng.standard_normal())
@@ -202,10 +201,7 @@ class CollapsedSampler:
         relevance = np.maximum(self.state[2], correlations, out=self.state[2])
         rank = np.empty(len(relevance))
         rank[np.argsort(-relevance, kind="stable")] = np.arange(1, len(rank) + 1)
-        with np.errstate(divide="ignore"):
-            entry = special.gammaincc(self.shape, 1 / (self.scale * relevance))
-        always = ALWAYS_VISITED / self.problem.n_orient
-        self.log_rates = np.log(np.maximum(always / rank, VISITS_PER_ENTRY * entry)).clip(max=0)
+        self.log_rates = np.log(ALWAYS_VISITED / self.problem.n_orient / rank).clip(max=0)
 
     @property
     def gamma(self) -> Array:
@@ -224,20 +220,30 @@ class CollapsedSampler:
         # Sources then appear one by one, strongest first, and have time to find their place.
         data = self.problem.data * warmth**2
 
+        # Every location is offered a draw from the prior. Where neither that nor its present gamma can make
+        # it active the offer is declined unseen, which is as likely both ways.
+        drawn = rng.gamma(self.shape, self.scale, len(self.gamma))
+        can_be_active = np.maximum(drawn, self.gamma) * self.state[2] > 1
+        self._sweep(can_be_active, np.zeros(len(drawn)), drawn, data, rng)
         is_source = self._variances(slice(None)) > self.threshold
         chosen = is_source | (-rng.standard_exponential(len(is_source)) < self.log_rates)
-        order = rng.permutation(np.flatnonzero(chosen))
-        size = CHUNK_COLUMNS // self.problem.n_orient
+        order = self._sweep(chosen, self.log_rates, drawn[:0], data, rng)
+        sources = np.sort(order[self._variances(order) > self.threshold])
+        for source in rng.permutation(sources)[:HOPPING_SOURCES]:
+            self._hop(int(source), data, rng)
+
+    def _sweep(
+        self, chosen: Array, log_rates: Array, drawn: Array, data: Array, rng: np.random.Generator
+    ) -> Array:
+        """`_visit` the `chosen` locations in a random order, and return that."""
+        order, size = rng.permutation(np.flatnonzero(chosen)), CHUNK_COLUMNS // self.problem.n_orient
         for start in range(0, len(order), size):
             locations = order[start : start + size]
             filters, table = self._table(locations, data)
             factors, prior = np.empty(len(table)), (self.shape, self.scale, self.threshold)
-            _visit(table, filters, factors, self.state, locations, self.log_rates, *prior, rng)
+            _visit(table, filters, factors, self.state, locations, log_rates, drawn, *prior, rng)
             self._absorb(filters, factors)
-
-        sources = np.sort(order[self._variances(order) > self.threshold])
-        for source in rng.permutation(sources)[:HOPPING_SOURCES]:
-            self._hop(int(source), data, rng)
+        return order
 
     def _hop(self, source: int, data: Array, rng: np.random.Generator) -> None:
         """Propose HOPS times to move one source to a similar location. Proposals are judged in batches."""

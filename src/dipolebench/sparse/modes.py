@@ -114,12 +114,15 @@ class ModeAnalysis:
 def _leaders(supports: Array, frequencies: Array, positions_mm: Array, within_mm: float) -> Array:
     """For each of some supports (modes, sources), commonest first, the one that stands for it."""
     used, indices = np.unique(supports, return_inverse=True)
-    close = np.linalg.norm(positions_mm[used, None] - positions_mm[used], axis=2) <= within_mm
     leaders, indices = np.full(len(supports), -1), indices.reshape(supports.shape)
     while len(left := np.flatnonzero(leaders < 0)):
         candidates = left[:CANDIDATES]
-        pairs = close[indices[candidates]][:, :, indices[left]]  # (candidates, sources, left, sources)
-        near = pairs.any(axis=1).all(axis=2) & pairs.any(axis=3).all(axis=1)
+        offsets = positions_mm[supports[candidates], None] - positions_mm[used]
+        close = np.einsum("csux,csux->csu", offsets, offsets) <= within_mm**2
+        # Each source of a mode is near one of the candidate's; and then, for the few that pass, the reverse.
+        near = close.any(axis=1)[:, indices[left].T].all(axis=1)
+        i, j = np.nonzero(near)
+        near[i, j] = close[i[:, None], :, indices[left[j]]].any(axis=1).all(axis=1)
         for best in np.argsort(-(near @ frequencies[left]), kind="stable"):
             if leaders[candidates[best]] < 0:
                 leaders[left[near[best] & (leaders[left] < 0)]] = candidates[best]

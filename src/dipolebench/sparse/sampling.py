@@ -11,7 +11,7 @@ from dipolebench.sparse.chain import Chain, extend_chain, run_chain
 from dipolebench.sparse.modes import AGREEMENT, ModeAnalysis, combine_chains
 from dipolebench.sparse.problem import Problem
 
-N_SAMPLES = 2000
+N_SAMPLES = 1000
 N_CHAINS = 4
 MAX_SAMPLES = 40_000
 # Chains that disagree are lengthened by this factor. Looking more often would favour chance agreement.

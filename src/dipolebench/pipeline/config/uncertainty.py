@@ -29,7 +29,7 @@ def _sampled(entries: list[RecordingSettings]) -> list[RecordingSettings]:
 
 class UncertaintySection(Settings):
     samples: Whole = Field(
-        2000, ge=2, le=10**6, description="The least number of modes to sample in an analysis."
+        1000, ge=2, le=10**6, description="The least number of modes to sample in an analysis."
     )
     chains: Whole = Field(4, ge=2, le=64, description="Chains that share those samples. Each is a job.")
     tolerance: Number = Field(

@@ -12,10 +12,12 @@ from dipolebench.solvers.dipoles.search import inverse_root
 ERROR_DIMENSIONS = 20
 
 
-def response_patterns(fit: Fit) -> Array:
+def response_patterns(fit: Fit, *, is_free: bool) -> Array:
     """(spatial modes of the search, patterns), for a solver that takes its data's noise as white.
 
     Such a solver is free to put a source beside another, so each pattern allows for the model error there.
+    With free orientations, the sampler's starts lie a vertex or two off even if the head is exact, and
+    further sources would make up for that. So the model error then limits every pattern.
     """
     search, found, _ = fit
     data, strong, metric = search.whitened.data, search.whitened.strong, search.dictionary.metric
@@ -31,6 +33,8 @@ def response_patterns(fit: Fit) -> Array:
     covariance = rest.T @ metric @ rest / (1 - np.vdot(metric @ span, span))
     # The error that the head model is expected to have, unless the dipoles leave too little for that.
     errors = np.minimum(search.model_error * energies, len(data) * np.maximum(covariance.diagonal() - 1, 0))
+    if is_free:
+        errors = np.maximum(errors, search.model_error * energies - ERROR_DIMENSIONS * covariance.diagonal())
     data = data @ inverse_root(covariance + np.diag(errors) / ERROR_DIMENSIONS)
     if len(courses) <= len(found) + 1:
         return data
