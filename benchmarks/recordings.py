@@ -1,14 +1,19 @@
-"""`invert` beside MNE's nearest call, on the same MNE objects, from tiny to very large."""
+"""`invert` beside MNE's nearest call, on the same MNE objects, from tiny to very large.
+
+Run it as `python benchmarks/recordings.py [SIZE ...] [METHOD ...]`.
+"""
 
 import sys
 import tracemalloc
 import warnings
+from functools import partial
 
 import mne
 import numpy as np
-from mne.beamformer import apply_lcmv, make_lcmv
+from mne.beamformer import apply_dics_csd, apply_lcmv, make_dics, make_lcmv, rap_music
 from mne.inverse_sparse import gamma_map, mixed_norm
 from mne.minimum_norm import apply_inverse, make_inverse_operator
+from mne.time_frequency import csd_fourier
 from timing import cpu_seconds
 
 import dipolebench
@@ -24,6 +29,7 @@ SIZES = {
     "large": (HeadSettings(meg="neuromag306", eeg="biosemi64", spacing="ico5"), 1, 2000, 5),
 }
 FIXED = {"loose": 0, "depth": None}
+NORMS = {"mnm": "MNE", "dspm": "dSPM", "sloreta": "sLORETA", "eloreta": "eLORETA"}
 
 
 def recording(settings, n_trials, n_samples, n_sources, seed=0):
@@ -43,66 +49,95 @@ def recording(settings, n_trials, n_samples, n_sources, seed=0):
     return made, forward, mne.Covariance(np.diag(variances), info.ch_names, [], [], 10_000)
 
 
-def peers(data, forward, cov):
-    alpha = 3 / (1 if isinstance(data, mne.Evoked) else len(data))  # gamma_map does not divide by nave
+def cases(data, forward, cov, n_sources):
+    """MNE's calls, each with the arguments of `invert` that do its job. Orientations are fixed."""
+    is_epochs = isinstance(data, mne.BaseEpochs)
 
     def evoked():
-        return data if isinstance(data, mne.Evoked) else data.average()
+        return data.average() if is_epochs else data
 
-    def minimum_norm():
-        return apply_inverse(evoked(), make_inverse_operator(data.info, forward, cov, **FIXED), method="MNE")
+    def fixed():
+        return mne.convert_forward_solution(forward, force_fixed=True)
+
+    def minimum_norm(name, average=evoked):
+        return apply_inverse(average(), make_inverse_operator(data.info, forward, cov, **FIXED), method=name)
 
     def beamformer():
-        epochs = mne.EpochsArray(data.data[None], data.info) if isinstance(data, mne.Evoked) else data
-        fixed = mne.convert_forward_solution(forward, force_fixed=True)
-        filters = make_lcmv(data.info, fixed, mne.compute_covariance(epochs), noise_cov=cov)
-        return apply_lcmv(evoked(), filters)
+        epochs = data if is_epochs else mne.EpochsArray(data.data[None], data.info)
+        return apply_lcmv(
+            evoked(), make_lcmv(data.info, fixed(), mne.compute_covariance(epochs), noise_cov=cov)
+        )
 
-    return {
-        "minimum norm": (minimum_norm, ["mnm"]),
-        "LCMV": (beamformer, ["ebb", "ebb_z"]),
-        "gamma-MAP": (lambda: gamma_map(evoked(), forward, cov, alpha, **FIXED), ["ard_bi", "gs_bi", "sbl"]),
-        "irMxNE": (lambda: mixed_norm(evoked(), forward, cov, 30, n_mxne_iter=10, **FIXED), ["irmxne"]),
-    }
+    def methods(*names, **options):
+        return {name: {"method": name, **options} for name in names}
+
+    alpha = 3 / (len(data) if is_epochs else 1)  # gamma_map does not divide by nave
+    for method, name in NORMS.items():
+        yield name, partial(minimum_norm, name), methods(method)
+    yield "LCMV", beamformer, methods("ebb", "lcmv")
+    sparse = methods("ard_bi", "gs_bi", "sbl") | methods("gamma_map", depth=0)
+    yield "gamma-MAP", lambda: gamma_map(evoked(), forward, cov, alpha, **FIXED), sparse
+    yield "MxNE", lambda: mixed_norm(evoked(), forward, cov, 30, **FIXED), methods("mxne")
+    yield "irMxNE", lambda: mixed_norm(evoked(), forward, cov, 30, n_mxne_iter=10, **FIXED), methods("irmxne")
+    told = methods("rap_music", n_sources=n_sources)
+    yield "RAP-MUSIC", lambda: rap_music(evoked(), fixed(), cov, n_sources), told
+    if not is_epochs:
+        return
+    other, middle = data.copy(), data.times[-1] / 2
+    other.apply_function(np.negative, channel_wise=False)
+
+    def difference():
+        return mne.combine_evoked([data.average(), other.average()], [1, -1])
+
+    def dics():
+        windows = [csd_fourier(data, 8, 13, *each).mean() for each in ((None, middle), (middle, None))]
+        filters = make_dics(data.info, fixed(), windows[0], depth=None)
+        return [apply_dics_csd(csd, filters) for csd in windows]
+
+    yield "MNE", partial(minimum_norm, "MNE", difference), {"contrast": {"method": "mnm", "contrast": other}}
+    windows = {"baseline": (0, 0.99 * middle), "tmin": 1.01 * middle}
+    yield "DICS", dics, {"induced": {"activity": "induced", "band": (8, 13), **windows}}
 
 
-def compare(data, forward, cov):
+def seconds(call):
+    """The best of as many calls as fit into about two seconds, after one that compiles and imports."""
+    first = cpu_seconds(call)
+    return first if first > 10 else cpu_seconds(call, int(np.clip(2 / first, 2, 20)))
+
+
+def compare(data, forward, cov, n_sources, only=()):
     head = dipolebench.prepare(data, forward, cov)
-    for peer, (call, methods) in peers(data, forward, cov).items():
-        theirs = cpu_seconds(call)
-        theirs = cpu_seconds(call, 2) if theirs < 3 else theirs
-        for method in methods:
-            dipolebench.invert(data, head, method=method)
-            whole = cpu_seconds(lambda m=method: dipolebench.invert(data, forward, cov, method=m), 2)
-            prepared = cpu_seconds(lambda m=method: dipolebench.invert(data, head, method=m), 3)
-            pooled = ""
-            if isinstance(data, mne.BaseEpochs):
-                seconds = cpu_seconds(
-                    lambda m=method: dipolebench.invert(
-                        data, forward, cov, method=m, trial_handling="pooled"
-                    ),
-                    2,
-                )
-                pooled = f", pooled {theirs / seconds:.1f}x"
+
+    def ours(*model, **options):
+        return lambda: dipolebench.invert(data, *model, **options).stc.data
+
+    for peer, call, variants in cases(data, forward, cov, n_sources):
+        if only and not variants.keys() & only:
+            continue
+        theirs = seconds(call)
+        for name, options in variants.items():
+            whole, prepared = seconds(ours(forward, cov, **options)), seconds(ours(head, **options))
+            line = f"  {name:10}{whole:7.3f} s{theirs / whole:6.1f}x, prepared{theirs / prepared:6.1f}x"
+            if isinstance(data, mne.BaseEpochs) and options.get("method") == name:
+                pooled = seconds(ours(forward, cov, **options, trial_handling="pooled"))
+                line += f", pooled{theirs / pooled:6.1f}x"
             tracemalloc.start()
-            dipolebench.invert(data, forward, cov, method=method)
-            peak = tracemalloc.get_traced_memory()[1] / 2**20
-            tracemalloc.stop()
+            ours(forward, cov, **options)()
             print(
-                f"  {method:8}{whole:7.3f} s {theirs / whole:6.1f}x, prepared{prepared:7.3f} s "
-                f"{theirs / prepared:6.1f}x, {peak:5.0f} MB; {peer} {theirs:.3f} s{pooled}",
+                f"{line}, {tracemalloc.get_traced_memory()[1] / 2**20:4.0f} MB; {peer} {theirs:.3f} s",
                 flush=True,
             )
+            tracemalloc.stop()
 
 
-def main(*sizes):
+def main(*words):
     mne.set_log_level("error")
     warnings.simplefilter("ignore")
-    for size in sizes or SIZES:
+    for size in [word for word in words if word in SIZES] or SIZES:
         data, forward, cov = recording(*SIZES[size])
         shape = (forward["nchan"], forward["nsource"], *SIZES[size][1:])
         print("{}: {} channels, {} vertices, {} trials, {} samples, {} sources".format(size, *shape))
-        compare(data, forward, cov)
+        compare(data, forward, cov, shape[-1], set(words) - SIZES.keys())
 
 
 if __name__ == "__main__":

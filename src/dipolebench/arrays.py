@@ -1,4 +1,4 @@
-"""The array type of annotations, and the check that every input array gets."""
+"""The array type of annotations, the check that every input array gets, and picking without a copy."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -18,3 +18,14 @@ def check_finite(
     if len(bad):
         shown = ", ".join(str(i if labels is None else labels[i]) for i in bad[:8])
         raise InputError(f"{name} has NaN or infinity in {what} {shown}{' and more' if len(bad) > 8 else ''}")
+
+
+def taken(array: Array, indices: Sequence[int] | Array, axis: int = 0) -> Array:
+    """As `array.take`, but a view if the indices are consecutive."""
+    start, stop = indices[0], indices[0] + len(indices)
+    if np.array_equal(indices, np.arange(start, stop)):
+        return array[*[slice(None)] * axis, start:stop]
+    # `take` would first copy an array that is in Fortran's order.
+    return (
+        array.T.take(indices, array.ndim - 1 - axis).T if np.isfortran(array) else array.take(indices, axis)
+    )

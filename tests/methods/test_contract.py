@@ -1,4 +1,5 @@
 import inspect
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ import dipolebench
 from dipolebench import Estimate, InputError
 from dipolebench.methods.interface import registry
 from dipolebench.methods.interface.entry import Entry
+from dipolebench.methods.interface.run import needs_n_sources, reads_trials
 from dipolebench.simulation.toy import toy_head, toy_problem
 
 
@@ -14,6 +16,16 @@ from dipolebench.simulation.toy import toy_head, toy_problem
 def test_every_shipped_method_keeps_the_contract(name):
     told = "n_sources" in inspect.signature(registry.load(name)).parameters
     dipolebench.check_method(name, **({"n_sources": 1} if told else {}))
+
+
+@pytest.mark.parametrize("name", registry.built_in())
+def test_the_methods_that_are_spared_pooling_are_those_that_it_does_not_change(name):
+    method, pooled = registry.load(name), replace(toy_problem(amplitude=2e-9), weigh_for_mean=True)
+    options = {"n_sources": 1} if needs_n_sources(method, {}) else {}
+    first, second = (method(each, **options).in_time().currents for each in (pooled, pooled.averaged()))
+    assert np.allclose(first, second, rtol=0, atol=1e-6 * np.abs(first).max()) != reads_trials(
+        method, options
+    )
 
 
 def back_projection(problem):

@@ -5,7 +5,7 @@ from mne.transforms import rotation, translation
 from sensors import CAP, NAMES, cap_info, helmet_info, opm_info
 
 from dipolebench import InputError, template_forward
-from dipolebench.recordings.channels import live_data, types_of, usable_channels
+from dipolebench.recordings.channels import trials_of, types_of, usable_channels
 
 pytestmark = pytest.mark.filterwarnings("ignore:by their names")
 
@@ -90,7 +90,7 @@ def test_derived_data_are_refused_by_name(eeg):
     with pytest.raises(InputError, match="current source density"):
         usable_channels(mne.preprocessing.compute_current_source_density(epochs).info, eeg, None)
     with pytest.raises(InputError, match="standard error"):
-        live_data(epochs.standard_error(), NAMES)
+        trials_of(epochs.standard_error())
 
 
 def test_the_remedy_for_another_ctf_grade_works_on_an_average(shared):

@@ -9,6 +9,7 @@ import dipolebench
 from dipolebench import InputError, invert
 from dipolebench.head import template
 from dipolebench.head.sources import sources_of
+from dipolebench.recordings import maps
 
 SOURCE, AMPLITUDE = 100, 5e-8
 TIMES = np.arange(-20, 60) / 200
@@ -337,3 +338,52 @@ def test_a_condition_is_picked_by_name_and_the_error_lists_the_names(evoked, tmp
     for condition in (None, "middle"):
         with pytest.raises(InputError, match="'left', 'right'"):
             dipolebench.read_recording(tmp_path / "two-ave.fif", condition)
+
+
+@pytest.mark.parametrize("n_trials", [5, 300])
+def test_pooled_epochs_give_a_method_the_second_moments_of_every_trial(forward, info, cov, n_trials):
+    offsets = 1e3 * np.sqrt(cov.data.diagonal())[:, None] * np.arange(n_trials)[:, None, None]
+    epochs, seen = mne.EpochsArray(trials(forward, cov, n_trials) + offsets, info, tmin=TIMES[0]), []
+    epochs.info["bads"] = [epochs.ch_names[7]]
+    epochs.get_data(copy=False)[:, 7] = np.nan
+
+    def look(problem):
+        seen.append(problem)
+        return dipolebench.Estimate(problem.lead_field.T @ problem.mean)
+
+    invert(epochs, forward, cov, method=look, tmin=0.1, tmax=0.2, trial_handling="pooled")
+    data = epochs.copy().pick("data", exclude="bads").apply_baseline().crop(0.1, 0.2).get_data()
+    samples = np.hstack(seen[0].model.projector @ data @ seen[0].temporal_modes)
+    np.testing.assert_allclose(seen[0].covariance, samples @ samples.T / samples.shape[1], atol=1e-7)
+    course = COURSE[40:61] / np.linalg.norm(COURSE[40:61])
+    assert abs(course @ seen[0].temporal_modes[:, 0]) > 0.99
+
+
+def test_a_contrast_is_mnes_difference_of_the_averages(forward, info, cov):
+    first = mne.EpochsArray(trials(forward, cov, 21) + 1e-9, info, tmin=TIMES[0])
+    second = mne.EpochsArray(
+        trials(forward, cov, 50, source=300)[::-1], info, tmin=TIMES[0], baseline=(None, -0.05)
+    )
+    second.info["bads"] = [second.ch_names[3]]
+    expected = mne.combine_evoked([first.average().apply_baseline(), second.average()], [1, -1])
+    second.reorder_channels(second.ch_names[::-1])
+    for other in (second, second.average()):
+        result = invert(first, forward, cov, method="dspm", contrast=other)
+        assert_same(result, invert(expected, forward, cov, method="dspm"))
+
+
+@pytest.mark.parametrize(("method", "loose"), [("mnm", 0), ("dspm", 0.3), ("sbl", 0), ("ard_uni", 0)])
+def test_a_long_map_is_the_filter_applied_to_the_mean_in_either_precision(
+    monkeypatch, evoked, forward, cov, method, loose
+):
+    long = mne.EvokedArray(np.tile(evoked.data, 5), evoked.info)
+    result = invert(long, forward, cov, method=method, loose=loose)
+    problem = result.observation.problem
+    currents = result.estimate.filter(problem.mean)
+    np.testing.assert_allclose(result.fitted, problem.lead_field @ currents, atol=1e-8)
+    sizes = np.linalg.norm(currents.reshape(516, -1, 400) * problem.model.column_weights[:, None], axis=1)
+    sizes *= result.estimate.to_statistic or 1
+    np.testing.assert_allclose(np.abs(result.stc.data), sizes, atol=1e-9 * sizes.max())
+    monkeypatch.setattr(maps, "MOST_DOUBLE", 0)
+    monkeypatch.setattr(maps, "BLOCK_VALUES", 50_000)
+    assert_same(invert(long, forward, cov, method=method, loose=loose), result)

@@ -8,7 +8,14 @@ from dipolebench.errors import InputError
 from dipolebench.reduction.model import reduce_head
 from dipolebench.reduction.noise import baseline_noise, shrunk_covariance
 from dipolebench.reduction.reduce import reduce_trials
-from dipolebench.reduction.temporal import Timing, from_band, principal_rows, to_band
+from dipolebench.reduction.temporal import (
+    EVERY_FREQUENCY,
+    Timing,
+    from_band,
+    principal_rows,
+    temporal_modes,
+    to_band,
+)
 from dipolebench.simulation.toy import toy_head
 
 MODEL = reduce_head(*toy_head(), spatial_modes=12)
@@ -86,3 +93,12 @@ def test_a_response_that_begins_in_the_baseline_is_not_taken_for_noise():
     assert np.mean((pattern.T @ data[:, :50]) ** 2) > 300
     covariance = baseline_noise(data[:, :50], data[:, 50:], np.eye(40)[None], 0)
     assert 0.5 < (pattern.T @ covariance @ pattern).item() < 5
+
+
+def test_many_long_trials_keep_the_courses_that_the_svd_finds():
+    rng, times = np.random.default_rng(0), np.arange(1500) / 1000
+    courses = np.array([np.sin(2 * np.pi * 310 * times), 2 * np.exp(-(((times - 0.4) / 0.02) ** 2))])
+    rows = rng.standard_normal((600, 2)) @ courses + 0.3 * rng.standard_normal((600, 1500))
+    modes = temporal_modes(rows, Timing(1000, EVERY_FREQUENCY, max_modes=2, taper=False))
+    np.testing.assert_allclose(modes.T @ modes, np.eye(2), atol=1e-9)
+    assert np.linalg.svd(np.linalg.svd(rows, full_matrices=False)[2][:2] @ modes)[1].min() > 0.998

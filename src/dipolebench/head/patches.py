@@ -57,7 +57,7 @@ def left_hemisphere(mesh: Mesh) -> Array:
     """Which vertices are left: whole surfaces if there are two, as medial ones cross x = 0."""
     from scipy.sparse.csgraph import connected_components
 
-    _, labels = connected_components(_adjacency(mesh), directed=False)
+    _, labels = connected_components(_adjacency(mesh), connection="strong")  # needs no transpose
     x = mesh.positions_mm[:, 0]
     is_left = (np.bincount(labels, x) < 0)[labels]
     return is_left if 0.25 < is_left.mean() < 0.75 else x < np.median(x)
@@ -65,6 +65,8 @@ def left_hemisphere(mesh: Mesh) -> Array:
 
 def spread_centres(mesh: Mesh, per_hemisphere: int = PER_HEMISPHERE) -> Array:
     """Farthest-point samples of the left hemisphere, each with its mirror vertex: (pairs, 2)."""
+    from dipolebench.head.series import farthest_points  # only callers that build patches pay for numba
+
     if not len(mesh.triangles):
         raise InputError(
             "patch methods (ard_*, gs_*) need a triangulated cortical surface, and this source space "
@@ -72,14 +74,9 @@ def spread_centres(mesh: Mesh, per_hemisphere: int = PER_HEMISPHERE) -> Array:
         )
     is_left = left_hemisphere(mesh)
     left, right = np.flatnonzero(is_left), np.flatnonzero(~is_left)
-    points = mesh.positions_mm[left]
-    squares, gaps = np.vecdot(points, points), np.full(len(left), np.inf)
-    # The squared distance between points i and j is lifted[i] @ partners[j].
-    lifted = np.column_stack([points, squares, np.ones(len(left))])
-    partners = np.column_stack([-2 * points, np.ones(len(left)), squares])
-    chosen = [points[:, 0].argmin()]
-    for _ in range(min(per_hemisphere, len(left)) - 1):
-        chosen.append(np.minimum(gaps, lifted.dot(partners[chosen[-1]]), out=gaps).argmax())
+    points = np.asarray(mesh.positions_mm[left], float)
+    chosen = np.full(min(per_hemisphere, len(left)), points[:, 0].argmin())
+    farthest_points(np.ascontiguousarray(points.T), np.full(len(left), np.inf), chosen)
     targets, others = points[chosen] * [-1, 1, 1], mesh.positions_mm[right]
     mirrors = (np.vecdot(others, others) - 2 * targets @ others.T).argmin(axis=1)
     return np.column_stack([left[chosen], right[mirrors]])
@@ -87,7 +84,7 @@ def spread_centres(mesh: Mesh, per_hemisphere: int = PER_HEMISPHERE) -> Array:
 
 def patch_patterns(mesh: Mesh, centres: Array, smoothness: float = SMOOTHNESS) -> sparse.csc_array:
     """Columns `centres` of K K, with K = exp(s/2 (A - D)) less its negligible entries."""
-    from dipolebench.head.series import series_rows  # only callers that build patches pay for numba
+    from dipolebench.head.series import series_rows
 
     adjacency = _adjacency(mesh)
     laplacian = adjacency - sparse.diags_array(np.diff(adjacency.indptr), dtype=float, format="csr")
@@ -103,11 +100,15 @@ def library(patterns: sparse.csc_array, lead_field: Array, *, bilateral: bool) -
     fields = patterns.T @ lead_field.T
     if bilateral:
         half = len(fields) // 2
-        patterns = sparse.hstack([patterns, patterns[:, :half] + patterns[:, half:]], format="csc")
+        # The entries of a left patch and then those of its mirror make one column.
+        each = np.arange(2 * half)
+        twice = patterns[:, np.concatenate([each, each.reshape(2, half).T.ravel()])]
+        starts = np.concatenate([twice.indptr[: 2 * half], twice.indptr[2 * half :: 2]])
+        patterns = sparse.csc_array((twice.data, twice.indices, starts), (patterns.shape[0], 3 * half))
         fields = np.vstack([fields, fields[:half] + fields[half:]])
     return Patches(patterns, fields)
 
 
 def _adjacency(mesh: Mesh) -> sparse.csr_array:
-    n = len(mesh.positions_mm)
-    return sparse.csr_array((np.ones(mesh.edges.shape[1]), tuple(mesh.edges)), shape=(n, n))
+    n, (start, end) = len(mesh.positions_mm), mesh.edges
+    return sparse.csr_array((np.ones(len(end)), end, start.searchsorted(np.arange(n + 1))), shape=(n, n))

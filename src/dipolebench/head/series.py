@@ -1,4 +1,4 @@
-"""Rows of a polynomial in a sparse matrix, each computed on the few vertices that it reaches."""
+"""The loops behind patches: their centres, and the rows of a polynomial in a sparse matrix."""
 
 import math
 
@@ -15,10 +15,13 @@ ROUNDING = 1e-13
 
 
 def series_rows(matrix: sparse.csr_array, coefficients: Array, rows: Array, least: float) -> sparse.csr_array:
-    """Those `rows` of sum c_i matrix^i, with c_i >= 0, less the entries under the positive `least`."""
+    """Those `rows` of sum c_i matrix^i, with c_i >= 0, less the entries under the positive `least`.
+
+    Each is computed on the few vertices that it reaches.
+    """
     n, parts = matrix.shape[0], []
     given = matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), matrix.data, coefficients
-    scratch = np.zeros((2, n)), np.empty(n, np.uint32), np.zeros(n, bool)
+    scratch = np.zeros((2, n)), np.empty(n + 1, np.uint32), np.zeros(n, bool)
     values, columns = np.empty(BLOCK * n), np.empty(BLOCK * n, np.int32)
     counts, rows = np.zeros(len(rows) + 1, np.int32), rows.astype(np.uint32)
     for start in range(0, len(rows), BLOCK):
@@ -57,9 +60,9 @@ def _horner(
                     for entry in range(indptr[vertex], indptr[vertex + 1]):
                         other = indices[entry]
                         new[other] += value * data[entry]
-                        if not seen[other]:
-                            reached[count], seen[other] = other, True
-                            count += 1
+                        reached[count] = other  # it stays only if it is new; a branch would be slower
+                        count += not seen[other]
+                        seen[other] = True
             new[rows[row]] += coefficients[i]
         for n in range(count):
             vertex = reached[n]
@@ -69,3 +72,19 @@ def _horner(
                 counts[row] += 1
             terms[0, vertex], seen[vertex] = 0.0, False
     return size
+
+
+@kernel
+def farthest_points(points: Array, gaps: Array, chosen: Array) -> None:
+    """After the first, choose each time the one of `points` (3, n) that is farthest from those before."""
+    for i in range(1, len(chosen)):
+        last, best = chosen[i - 1], 0
+        x, y, z = points[0, last], points[1, last], points[2, last]
+        for v in range(len(gaps)):
+            gap = (points[0, v] - x) ** 2 + (points[1, v] - y) ** 2 + (points[2, v] - z) ** 2
+            gaps[v] = gap if gap < gaps[v] else gaps[v]
+        widest = 0.0
+        for v in range(len(gaps)):
+            if gaps[v] > widest:
+                best, widest = v, gaps[v]
+        chosen[i] = best

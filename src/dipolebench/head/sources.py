@@ -17,7 +17,7 @@ from dipolebench.head.mesh import Mesh
 class Sources:
     """The locations in use, in the order of the forward model's columns."""
 
-    gain: Array  # (channels, locations, 1 or 3)
+    gain: Array  # (channels, locations, 1 or 3), each column contiguous
     axes: Array  # (locations, 1 or 3, xyz), the direction of each column in head coordinates
     mesh: Mesh  # in MRI coordinates
 
@@ -30,15 +30,13 @@ def sources_of(forward: mne.Forward, *, free: bool = False, gain: Array | None =
     """
     spaces, n_locations = forward["src"], sum(len(space["vertno"]) for space in forward["src"])
     gain = forward["sol"]["data"] if gain is None else gain
-    gain = gain.reshape(len(gain), n_locations, -1)
+    blocks = gain.T.reshape(n_locations, -1, len(gain))
     axes = forward["source_nn"].reshape(n_locations, -1, 3)
-    if gain.shape[2] == 3 and spaces.kind == "surface":
-        if not forward["surf_ori"]:
-            axes = _surface_axes(spaces)
-            gain = np.ascontiguousarray((gain.swapaxes(0, 1) @ axes[:, 0 if free else 2 :].mT).swapaxes(0, 1))
-        if not free:
-            gain, axes = gain[:, :, -1:], axes[:, -1:]
-    return Sources(np.asarray(gain, float), axes, mesh_of(forward))
+    if blocks.shape[1] == 3 and spaces.kind == "surface":
+        kept = slice(0 if free else 2, 3)
+        axes = (axes if forward["surf_ori"] else _surface_axes(spaces))[:, kept]
+        blocks = blocks[:, kept] if forward["surf_ori"] else axes @ blocks
+    return Sources(np.ascontiguousarray(blocks, float).transpose(2, 0, 1), axes, mesh_of(forward))
 
 
 def mesh_of(forward: mne.Forward) -> Mesh:

@@ -7,7 +7,7 @@ import mne
 import numpy as np
 from mne.io.constants import FIFF
 
-from dipolebench.arrays import Array, check_finite
+from dipolebench.arrays import Array, check_finite, taken
 from dipolebench.errors import InputError
 from dipolebench.head.channels import has_position, refuse_derived, sensor_type, warn_unplaced
 from dipolebench.head.same_sensors import check_same_sensors
@@ -29,10 +29,9 @@ class Trials:
     def __len__(self) -> int:
         return len(self.whole)
 
-    def read(self, count: int | None = None) -> Array:
-        """(trials, channels, samples): all, or the first `count`."""
-        data, is_all = self.whole[:count], np.array_equal(self.picks, range(self.whole.shape[1]))
-        return np.asarray(data if is_all else data.take(self.picks, axis=1), float)
+    def read(self, trials: slice = slice(None)) -> Array:
+        """(trials, channels, samples)."""
+        return np.asarray(taken(self.whole[trials], self.picks, axis=1), float)
 
 
 def usable_channels(info: mne.Info, forward: mne.Forward, noise_cov: mne.Covariance | None) -> list[str]:
@@ -74,24 +73,13 @@ def usable_channels(info: mne.Info, forward: mne.Forward, noise_cov: mne.Covaria
     return [name for name in forward["sol"]["row_names"] if name in names]
 
 
-def live_data(recording: mne.Evoked | mne.BaseEpochs, names: list[str]) -> tuple[Trials, list[str]]:
-    """The data and their channels, less flat ones, which a warning names."""
-    if isinstance(recording, mne.Evoked) and recording.kind != "average":
-        raise InputError(
-            f"this Evoked is a {recording.kind.replace('_', ' ')} and no average; "
-            "use epochs.average(), or mne.read_evokeds(..., kind='average')"
-        )
-    data = recording.data[None] if isinstance(recording, mne.Evoked) else recording.get_data(copy=False)
-    if not len(data):
-        raise InputError("every epoch was dropped")
-    picks, pieces = (
-        np.array(indices(recording.ch_names, names)),
-        np.array_split(data, min(len(data), MOST_RUNS)),
-    )
-    runs = np.array([piece.sum(axis=0, dtype=float)[picks] / len(data) for piece in pieces])
+def live_data(data: Array, info: mne.Info, names: list[str]) -> tuple[Trials, list[str]]:
+    """The `trials_of` a recording in the channels `names`, less flat ones, which a warning names."""
+    picks = np.array(indices(info["ch_names"], names))
+    runs = taken(run_shares(data, min(len(data), MOST_RUNS)), picks, axis=1)
     mean = runs.sum(axis=0)  # shows a NaN or a flat channel too, at one pass over the trials
     check_finite("the data", mean, names)
-    types = types_of(recording.info, names)
+    types = types_of(info, names)
     ranges = np.ptp(mean, axis=1) + np.ptp(data[0, picks], axis=1)
     if not ranges.any():  # a single sample, or a constant field
         ranges = np.abs(mean[:, 0])
@@ -99,7 +87,7 @@ def live_data(recording: mne.Evoked | mne.BaseEpochs, names: list[str]) -> tuple
     for kind in np.unique(types):
         flat[types == kind] = ranges[types == kind] <= FLAT * np.median(ranges[types == kind])
     flat_eeg = np.flatnonzero(flat & (types == "eeg"))
-    if len(flat_eeg) == 1 and _is_reference(recording.info, names[flat_eeg[0]], mean[types == "eeg"]):
+    if len(flat_eeg) == 1 and _is_reference(info, names[flat_eeg[0]], mean[types == "eeg"]):
         flat[flat_eeg] = False
     if flat.all():
         raise InputError("every channel is flat")
@@ -109,6 +97,32 @@ def live_data(recording: mne.Evoked | mne.BaseEpochs, names: list[str]) -> tuple
         )
         picks, runs = picks[~flat], runs[:, ~flat]
     return Trials(data, picks, runs), np.array(names)[~flat].tolist()
+
+
+def trials_of(recording: mne.Evoked | mne.BaseEpochs) -> Array:
+    """(trials, all channels, samples), without a copy. An average is one trial."""
+    if not isinstance(recording, mne.Evoked | mne.BaseEpochs):
+        raise InputError(
+            f"expected one mne.Evoked or mne.Epochs, not {type(recording).__name__}; pick one condition"
+        )
+    if isinstance(recording, mne.Evoked) and recording.kind != "average":
+        raise InputError(
+            f"this Evoked is a {recording.kind.replace('_', ' ')} and no average; "
+            "use epochs.average(), or mne.read_evokeds(..., kind='average')"
+        )
+    data = recording.data[None] if isinstance(recording, mne.Evoked) else recording.get_data(copy=False)
+    if not len(data):
+        raise InputError("every epoch was dropped")
+    return np.real(data)
+
+
+def run_shares(trials: Array, count: int) -> Array:
+    """What each of `count` runs of successive trials adds to their mean: (count, channels, samples)."""
+    shares = np.empty((count, *trials.shape[1:]))
+    with np.errstate(invalid="ignore"):  # a bad channel may hold anything
+        for share, run in zip(shares, np.array_split(trials, count), strict=True):
+            np.matmul(np.full(len(run), 1 / len(trials)), run.reshape(len(run), -1), out=share.reshape(-1))
+    return shares
 
 
 def indices(among: list[str], names: list[str]) -> list[int]:

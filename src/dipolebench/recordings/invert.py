@@ -10,13 +10,12 @@ import numpy as np
 
 from dipolebench.errors import InputError, unknown
 from dipolebench.methods.interface.registry import load
-from dipolebench.methods.interface.run import Method, call_method, takes_evoked
+from dipolebench.methods.interface.run import Method, call_method, reads_trials, takes_evoked
 from dipolebench.recordings.induced import observe_induced
 from dipolebench.recordings.observation import observe
 from dipolebench.recordings.prepared import PreparedHead, as_prepared
 from dipolebench.recordings.result import Inversion
 from dipolebench.recordings.spatial_priors import prior_maps
-from dipolebench.recordings.window import baseline_samples
 from dipolebench.threads import one_thread
 
 if TYPE_CHECKING:
@@ -107,11 +106,11 @@ def invert(
                 evoked_or_epochs, head, baseline=baseline, contrast=contrast, **shared
             )
         else:
-            recording = evoked_or_epochs
-            if contrast is not None:
-                shared["contrasted"] = recording, contrast
-                recording = _difference(recording, contrast, keep_baseline)
-            observation = observe(recording, head, trial_handling=trial_handling, **shared)
+            is_idle = trial_handling == "pooled" and not reads_trials(function, options)
+            trial_handling = "averaged" if is_idle else trial_handling
+            observation = observe(
+                evoked_or_epochs, head, trial_handling=trial_handling, contrast=contrast, **shared
+            )
         if priors is not None:
             n_orient = observation.problem.model.n_orient
             options["priors"] = [values.repeat(n_orient) for values in prior_maps(priors, head.forward)]
@@ -119,26 +118,6 @@ def invert(
         if estimate.model:
             observation = replace(observation, problem=replace(observation.problem, model=estimate.model))
         return Inversion.of(estimate, observation, getattr(function, "__name__", str(method)), subjects_dir)
-
-
-def _difference(first: Any, second: Any, keep_baseline: bool) -> mne.Evoked:
-    """Its `nave` is the effective number of trials, and a channel that is bad in either is bad."""
-    averages = []
-    for each in (first, second):
-        if not isinstance(each, mne.Evoked | mne.BaseEpochs):
-            raise InputError(f"a condition must be one mne.Evoked or mne.Epochs, not {type(each).__name__}")
-        average = each.copy() if isinstance(each, mne.Evoked) else each.average(picks="all")
-        if not keep_baseline and baseline_samples(average):
-            average.apply_baseline((None, min(0, average.times[-1])), verbose="error")
-        averages.append(average)
-    a, b = (average.info for average in averages)
-    if set(a.ch_names) != set(b.ch_names) or not np.array_equal(first.times, second.times):
-        raise InputError("the two conditions must have the same channels and times")
-    if a["dev_head_t"] != b["dev_head_t"] or len(a["projs"]) != len(b["projs"]):
-        raise InputError(
-            "the two conditions differ in head position or projectors; take both from one recording"
-        )
-    return mne.combine_evoked([averages[0], averages[1].reorder_channels(a.ch_names)], [1, -1])
 
 
 def compare(

@@ -1,7 +1,7 @@
 """The one path from a recording to the whitened data that every method and the sampler of modes see."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import mne
 import numpy as np
@@ -9,9 +9,10 @@ import numpy as np
 from dipolebench.arrays import Array
 from dipolebench.errors import InputError, unknown
 from dipolebench.methods.interface.registry import TRIAL_HANDLINGS
-from dipolebench.recordings.channels import MOST_RUNS, indices
+from dipolebench.recordings.contrast import Difference
 from dipolebench.recordings.prepared import PreparedHead, Reduced
-from dipolebench.recordings.window import baseline_samples, window
+from dipolebench.recordings.residuals import RecordedResiduals
+from dipolebench.recordings.window import baseline_samples, less_baseline, window
 from dipolebench.reduction import noise
 from dipolebench.reduction.model import Model
 from dipolebench.reduction.problem import Problem
@@ -60,32 +61,29 @@ def observe(
     band: tuple[float, float] | None = None,
     trial_handling: str = "averaged",
     keep_baseline: bool = False,
-    contrasted: Sequence[mne.Evoked | mne.BaseEpochs] = (),
+    contrast: mne.Evoked | mne.BaseEpochs | None = None,
 ) -> Observation:
-    """The arguments are those of `invert`, with `loose` checked.
-
-    `contrasted` has the two conditions, if `recording` is their difference.
-    """
+    """The arguments are those of `invert`, with `loose` checked."""
     if trial_handling not in TRIAL_HANDLINGS:
         raise InputError(unknown("trial_handling", trial_handling, TRIAL_HANDLINGS))
+    difference = None if contrast is None else Difference(recording, contrast, keep_baseline=keep_baseline)
+    recording = difference.evoked if difference else recording
     reduced, data = head.reduce(recording)
     model, times, sfreq = head.model(reduced, loose), recording.times, float(recording.info["sfreq"])
     nave = recording.nave if isinstance(recording, mne.Evoked) else len(data)
     if not 0 < nave < np.inf:
         raise InputError(f"evoked.nave is {nave}; set it to the number of trials that were averaged")
-    samples, offset = window(times, sfreq, tmin, tmax), None if keep_baseline else baseline_samples(recording)
+    samples, offset = (
+        window(times, sfreq, tmin, tmax),
+        None if keep_baseline or difference else baseline_samples(recording),
+    )
     # No taper: it would drop the time courses at the ends of a window that the user chose for its signal.
     whole_timing = Timing(
         sfreq, checked_band(band), taper=False, lowpass_hz=recording.info["lowpass"] or np.inf
     )
     timing = _of_window(whole_timing, len(times[samples]), len(times))
 
-    def in_modes(values: Array) -> Array:
-        values = model.projector @ values
-        return values if offset is None else values - values[..., offset].mean(axis=-1, keepdims=True)
-
-    runs, average = data.runs, data.runs.sum(axis=0)
-    average = average if offset is None else average - average[:, offset].mean(axis=1, keepdims=True)
+    average = less_baseline(data.runs.sum(axis=0), offset)
     # The whole epoch is filtered. A window alone would lose its mean to any lower edge, however low.
     in_band, before = _filtered(average, whole_timing), int(np.count_nonzero(times < 0))
     measured = _filtered(in_band[:, samples], timing)
@@ -103,18 +101,22 @@ def observe(
         noise_cov = None
 
     if trial_handling == "pooled" and len(data) > 1:
-        problem = pool(
-            model, mean, StoredResiduals(in_modes(data.read())[..., samples]), n_trials, timing, noise_cov
-        )
-        problem = replace(problem, weigh_for_mean=True)
+        residuals = RecordedResiduals(data, model.projector, samples, offset)
+        problem = replace(pool(model, mean, residuals, n_trials, timing, noise_cov), weigh_for_mean=True)
     else:
         problem = reduce_average(model, mean, n_trials, timing, noise_cov)
     problem = _with_baseline(problem, model.projector @ in_band[:, :before], samples)
-    if contrasted:
-        runs = _differences(contrasted, reduced.white.names, keep_baseline)
-    if len(runs) >= FEWEST_PARTS:
-        parts = _filtered(_filtered(in_modes(runs), whole_timing)[..., samples], timing)
-        problem = replace(problem, parts=parts)
+    own_runs = data.runs  # so that the result does not keep the trials alive
+
+    def parts() -> Array | None:
+        runs = difference.runs(reduced.white.names) if difference else own_runs
+        if len(runs) < FEWEST_PARTS:
+            return None
+        return _filtered(
+            _filtered(less_baseline(model.projector @ runs, offset), whole_timing)[..., samples], timing
+        )
+
+    problem = replace(problem, read_parts=cache(parts))
     if head.noise_cov is None and len(data) == 1:
         problem = replace(problem, noise_is_known=False)
 
@@ -142,19 +144,6 @@ def checked_band(band: tuple[float, float] | None) -> tuple[float, float]:
     if np.shape(band) != (2,) or not (band[0] or 0) < (np.inf if band[1] is None else band[1]):
         raise InputError(f"band must be the lowest and then the highest frequency in Hz, not {band!r}")
     return float(band[0] or 0), np.inf if band[1] is None else float(band[1])
-
-
-def _differences(pair: Sequence[mne.Evoked | mne.BaseEpochs], names: list[str], keep_baseline: bool) -> Array:
-    """Between the means of two conditions' runs of trials. The response that they share cancels."""
-    if any(isinstance(each, mne.Evoked) for each in pair):
-        return np.empty(0)
-    count, means = min(MOST_RUNS, *map(len, pair)), []
-    for epochs in pair:
-        runs = np.array([run.mean(axis=0) for run in np.array_split(epochs.get_data(copy=False), count)])
-        if not keep_baseline and (offset := baseline_samples(epochs)):
-            runs -= runs[..., offset].mean(axis=2, keepdims=True)
-        means.append(runs[:, indices(epochs.ch_names, names)])
-    return (means[0] - means[1]) / count
 
 
 def _of_window(timing: Timing, n_window: int, n_epoch: int) -> Timing:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import mne
 import numpy as np
 
-from dipolebench.arrays import Array, check_finite
+from dipolebench.arrays import Array, check_finite, taken
 from dipolebench.errors import InputError
 from dipolebench.recordings.channels import indices, usable_channels
 from dipolebench.recordings.observation import Observation
-from dipolebench.recordings.window import baseline_samples
+from dipolebench.recordings.window import baseline_samples, less_baseline
 
 PIECE_VALUES = 2**21
 
@@ -38,7 +38,7 @@ def pieces_of(
         piece = filters @ data
         if not np.isfinite(piece.sum()):
             check_finite("the data", data, names, axis=data.ndim - 2)
-        yield piece if offset is None else piece - piece[..., offset].mean(axis=-1, keepdims=True)
+        yield less_baseline(piece, offset)
 
 
 def _raw(raw: mne.io.BaseRaw, picks: list[int], longest: int) -> Iterator[Array]:
@@ -58,4 +58,4 @@ def _trials(recording: mne.Evoked | mne.BaseEpochs, picks: list[int]) -> Iterato
     step = max(1, PIECE_VALUES // (len(picks) * len(recording.times)))
     for start in range(0, len(recording), step):
         data = recording.get_data(item=slice(start, start + step), copy=False, verbose="error")
-        yield data if picks == list(range(data.shape[1])) else data.take(picks, axis=1)
+        yield taken(data, picks, axis=1)

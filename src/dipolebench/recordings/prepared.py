@@ -7,12 +7,12 @@ from functools import cache
 import mne
 import numpy as np
 
-from dipolebench.arrays import Array, check_finite
+from dipolebench.arrays import check_finite, taken
 from dipolebench.errors import InputError
 from dipolebench.head import template
-from dipolebench.head.sources import Sources, sources_of
+from dipolebench.head.sources import sources_of
 from dipolebench.methods.interface.orientation import with_loose
-from dipolebench.recordings.channels import Trials, indices, live_data, usable_channels
+from dipolebench.recordings.channels import Trials, indices, live_data, trials_of, usable_channels
 from dipolebench.recordings.whiten import Whitening, whitening
 from dipolebench.reduction.model import HEAD_ERRORS, Model, reduce_head
 from dipolebench.threads import one_thread
@@ -53,12 +53,8 @@ class PreparedHead:
 
     def reduce(self, recording: mne.Evoked | mne.BaseEpochs) -> tuple[Reduced, Trials]:
         """The head for the recording's channels and projectors, and its data in those channels."""
-        if not isinstance(recording, mne.Evoked | mne.BaseEpochs):
-            raise InputError(
-                f"expected one mne.Evoked or mne.Epochs, not {type(recording).__name__}; pick one condition"
-            )
-        info = recording.info
-        trials, names = live_data(recording, usable_channels(info, self.forward, self.noise_cov))
+        data, info = trials_of(recording), recording.info
+        trials, names = live_data(data, info, usable_channels(info, self.forward, self.noise_cov))
         key = (*names, *((*p["data"]["col_names"], p["data"]["data"].tobytes()) for p in info["projs"]))
         if key not in self._reduced:
             self._reduced[key] = self._reduce(whitening(info, names, self.noise_cov, trials), info)
@@ -86,7 +82,9 @@ class PreparedHead:
         return with_loose(reduced.model, loose, (self.forward, picks)) if self.is_surface else reduced.model
 
     def _reduce(self, white: Whitening, info: mne.Info) -> Reduced:
-        gain = self._gain(self.sources, white.names)
+        gain = self.sources.gain.reshape(len(self.sources.gain), -1)
+        gain = taken(gain, indices(self.forward["sol"]["row_names"], white.names))
+        check_finite("the forward model", gain, white.names)
         if len(white.rows) < min(LOWEST_RANK, gain.shape[1] + 2):
             raise InputError(
                 f"the {len(white.names)} usable channels give {len(white.rows)} independent signals, and "
@@ -106,11 +104,6 @@ class PreparedHead:
         model = replace(model, sensor_noise=noise, head_error=error, read_forward=picked)
         is_free = self.sources.axes.shape[1] > 1
         return Reduced(white, model.oriented(self.sources.axes) if is_free else model)
-
-    def _gain(self, sources: Sources, names: list[str]) -> Array:
-        gain = sources.gain[indices(self.forward["sol"]["row_names"], names)].reshape(len(names), -1)
-        check_finite("the forward model", gain, names)
-        return gain
 
 
 def _picked(

@@ -13,6 +13,7 @@ from dipolebench.arrays import Array
 from dipolebench.errors import InputError
 from dipolebench.head.atlas import Anatomy, anatomy_of
 from dipolebench.recordings.estimates import source_estimate, volume_image
+from dipolebench.recordings.maps import BLOCK_VALUES, LinearMap, map_of_mean
 from dipolebench.recordings.observation import Observation
 from dipolebench.recordings.peaks import merged_peaks
 from dipolebench.recordings.pieces import pieces_of
@@ -23,9 +24,6 @@ from dipolebench.threads import one_thread
 if TYPE_CHECKING:
     import nibabel
     import pandas as pd
-
-# Currents are computed this many at a time, so that three orientations do not take three times the memory.
-BLOCK_VALUES = 2**20
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,17 +44,17 @@ class Inversion:
     method: str
     observation: Observation
     estimate: Estimate
+    fitted: Array  # what the currents predict of the problem's whitened mean
     subjects_dir: str | Path | None = None
 
     @classmethod
     def of(cls, estimate: Estimate, observation: Observation, method: str, subjects_dir: Any) -> "Inversion":
         problem = observation.problem
-        # A filter gets the whole mean, so that nothing is lost which the method's time courses left out.
-        values, predicted = _by_location(estimate, observation, problem.mean, predict=True)
+        values, predicted = map_of_mean(estimate, observation)
         explained = 1 - np.sum((problem.mean - predicted) ** 2) / np.sum(problem.mean**2)
         values, start = observation.shown(values), float(observation.shown_times[0])
         stc = source_estimate(observation.head.forward, values, start, 1 / problem.sfreq)
-        return cls(stc, float(explained), method, observation, estimate, subjects_dir)
+        return cls(stc, float(explained), method, observation, estimate, predicted, subjects_dir)
 
     def __repr__(self) -> str:
         return (
@@ -127,14 +125,6 @@ class Inversion:
             )
         ]
 
-    @cached_property
-    def fitted(self) -> Array:
-        """What the currents predict of the problem's whitened mean."""
-        with one_thread():
-            return _by_location(self.estimate, self.observation, self.observation.problem.mean, predict=True)[
-                1
-            ]
-
     def to_nifti(self) -> "nibabel.Nifti1Image":
         """The estimate on a volume's grid as an image (x, y, z, samples), in the coordinates of its MRI."""
         image = volume_image(self.stc, self.observation.head.forward)
@@ -181,10 +171,13 @@ class Inversion:
             )
         observation, tstep = self.observation, 1 / recording.info["sfreq"]
         longest, tmin = BLOCK_VALUES // len(self.stc.data), float(recording.times[0])
+        with one_thread():
+            kernel = self.estimate.filter(np.eye(len(observation.problem.mean)))
+        linear = LinearMap(kernel, self.estimate, observation)
         for piece in pieces_of(recording, observation, observation.problem.model.projector, longest):
             for data in piece if piece.ndim == 3 else [piece]:
                 with one_thread():
-                    values = _by_location(self.estimate, observation, data)[0]
+                    values = linear.values(data)
                 yield source_estimate(observation.head.forward, values, tmin, tstep)
             tmin += (piece.ndim == 2) * piece.shape[-1] * tstep
 
@@ -192,42 +185,3 @@ class Inversion:
     def _filters(self) -> Array:
         sizes = np.linalg.norm(self.focal.moments * self.observation.problem.model.column_weights, axis=1)
         return (self.estimate.to_statistic or 1) * sizes[:, None] * self.focal.filters
-
-
-def _by_location(
-    estimate: Estimate, observation: Observation, data: Array, *, predict: bool = False
-) -> tuple[Array, Array]:
-    """The values of an `stc`, from the estimate's filter and `data` or its currents, and their field."""
-    lead_field, weights = observation.problem.lead_field, observation.problem.model.column_weights
-    n_samples = data.shape[1]
-    values = np.empty((lead_field.shape[1] // len(weights), n_samples))
-    predicted = np.zeros((len(lead_field), n_samples))
-    signed = len(weights) == 1 or (estimate.dipoles is not None and observation.head.is_surface)
-    step = max(1, BLOCK_VALUES // lead_field.shape[1])
-    for start in range(0, n_samples, step):
-        part = slice(start, start + step)
-        if estimate.filter:
-            currents = estimate.filter(data[:, part])
-        else:
-            currents = (
-                estimate.currents[:, part]
-                if estimate.basis is None
-                else estimate.currents @ estimate.basis[part].T
-            )
-        if predict:
-            used = np.flatnonzero(estimate.currents.any(axis=1))
-            is_sparse = 4 * len(used) < len(currents)
-            predicted[:, part] = lead_field[:, used] @ currents[used] if is_sparse else lead_field @ currents
-        currents = currents.reshape(len(values), len(weights), -1)
-        if not signed:
-            values[:, part] = np.sqrt(np.einsum("vat,vat,a->vt", currents, currents, weights**2))
-            continue
-        values[:, part] = currents[:, -1]
-        if (dipoles := estimate.dipoles) is not None:  # along each one's own orientation
-            sizes = np.linalg.norm(dipoles.moments * weights, axis=1, keepdims=True)
-            values[dipoles.locations, part] = np.vecdot(
-                currents[dipoles.locations].mT, (sizes * dipoles.moments)[:, None]
-            )
-    if estimate.to_statistic:
-        values *= estimate.to_statistic
-    return values, predicted

@@ -15,7 +15,7 @@ NULL_VARIANCE = 1e-5
 # The data's own rank counts where their variances fall by this factor from one to the next...
 CLIFF = 1e4
 # ...and no earlier than this, which tells SSS and ICA from a simulation without noise.
-LOWEST_RANK = 16
+EARLIEST_CLIFF = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,12 +72,14 @@ def _span(scaled: Array, trials: Trials) -> Array:
     """The directions that the data use, which a regularised or diagonal covariance does not show."""
     n_channels = len(scaled)
     # A few times as many samples as channels settle the rank.
-    samples = np.hstack(list(trials.read(-(-8 * n_channels // trials.runs.shape[2]))))
-    if min(samples.shape) <= LOWEST_RANK:
+    samples = np.hstack(list(trials.read(slice(-(-8 * n_channels // trials.runs.shape[2])))))
+    if min(samples.shape) <= EARLIEST_CLIFF:
         return np.eye(n_channels)
-    values, vectors = np.linalg.eigh(scaled @ (samples @ samples.T) @ scaled.T)
+    moments = scaled @ (samples @ samples.T) @ scaled.T
+    values = np.linalg.eigvalsh(moments)
     values = np.maximum(values[::-1], 1e-13 * values[-1])
     # Leave room, so that a cliff is not just the end of the samples or what a baseline correction took.
     drops = (values[:-1] / values[1:])[: int(0.8 * samples.shape[1])]
     rank = int(drops.argmax()) + 1
-    return vectors[:, -rank:] if drops.max() > CLIFF and rank >= LOWEST_RANK else np.eye(n_channels)
+    is_cliff = drops.max() > CLIFF and rank >= EARLIEST_CLIFF
+    return np.linalg.eigh(moments)[1][:, -rank:] if is_cliff else np.eye(n_channels)

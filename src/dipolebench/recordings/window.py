@@ -25,3 +25,8 @@ def baseline_samples(recording: mne.Evoked | mne.BaseEpochs) -> slice | None:
     if recording.baseline is not None or not recording.times[0] < 0:
         return None
     return slice(int(np.count_nonzero(recording.times <= 0)))
+
+
+def less_baseline(values: Array, baseline: slice | None) -> Array:
+    """(..., samples) less their mean over the `baseline_samples`."""
+    return values if baseline is None else values - values[..., baseline].mean(axis=-1, keepdims=True)

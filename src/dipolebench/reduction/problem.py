@@ -28,7 +28,7 @@ class Problem:
     # What a recording adds.
     baseline: Array | None = None  # (spatial modes, samples), the trial mean before the stimulus
     n_before: int = 0  # how many of the first samples of `mean` are in that baseline too
-    parts: Array | None = None  # (parts, spatial modes, samples), separate trials' shares of `mean`
+    read_parts: Callable[[], Array | None] | None = None  # gives `parts`
     noise_is_known: bool = True  # False if `noise_cov` had to be guessed from the mean itself
     p_value: float | None = None  # that the data are only noise, if they were tested before their reduction
     weigh_for_mean: bool = False  # whether a prior that was learned from all trials is weighed on their mean
@@ -47,6 +47,11 @@ class Problem:
     @property
     def sfreq(self) -> float:
         return self.timing.sfreq
+
+    @property
+    def parts(self) -> Array | None:
+        """(parts, spatial modes, samples), separate trials' shares of `mean`, if there are enough trials."""
+        return self.read_parts() if self.read_parts else None
 
     @property
     def n_pooled(self) -> int:

@@ -11,6 +11,8 @@ from dipolebench.errors import InputError
 # On squared eigenvalues, over their mean.
 MODE_THRESHOLD = np.exp(-8)
 MAX_MODES = 16
+# Many long trials are reduced at only so many frequencies, the strongest, which keeps the work linear.
+MOST_FREQUENCIES = 512
 PAPER_BAND_HZ = (0.0, 48.0)
 EVERY_FREQUENCY = (0.0, np.inf)
 # Up to this many samples a product with the cosines is as fast as the FFT, and needs no import.
@@ -96,7 +98,14 @@ def temporal_modes(rows: Array, timing: Timing) -> Array:
     """
     n_samples = rows.shape[1]
     seen = rows * np.hanning(n_samples + 2)[1:-1] if timing.taper else rows
-    values, modes = principal_rows(to_band(seen, timing), timing.max_modes)
+    spectra = to_band(seen, timing)
+    if min(spectra.shape) > MOST_FREQUENCIES:
+        strongest = np.argsort(np.einsum("rf,rf->f", spectra, spectra))[-MOST_FREQUENCIES:]
+        values, narrow = principal_rows(spectra.take(strongest, axis=1), timing.max_modes)
+        modes = np.zeros((len(narrow), spectra.shape[1]))
+        modes[:, strongest] = narrow
+    else:
+        values, modes = principal_rows(spectra, timing.max_modes)
     if not values[0] > 0:
         raise InputError("the data are zero throughout the time window and the frequency band")
     squares, band = (values / values[0]) ** 2, band_slice(n_samples, timing)

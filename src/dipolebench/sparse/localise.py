@@ -1,6 +1,7 @@
 """A sparse solver as a method of the study."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -26,7 +27,7 @@ def localise_sparse(
     """
     n_orient = problem.model.n_orient
     scaled, factors = scale_problem(
-        problem.whitener @ problem.lead_field,
+        (problem.lead_field.T @ problem.whitener.T).T,
         problem.whitener @ to_band(problem.mean, problem.timing),
         n_orient=n_orient,
         depth=depth,
@@ -34,7 +35,9 @@ def localise_sparse(
         alpha=alpha,
         nave=problem.n_trials,
     )
-    solution = solver(scaled)
-    spectra = (solution.amplitudes * factors[solution.support, :, None]).reshape(-1, scaled.data.shape[1])
+    # A rotation in time changes no norm, and leaves at most one column of data for each row.
+    turn, triangle = np.linalg.qr(scaled.data.T)
+    solution = solver(replace(scaled, data=triangle.T))
+    spectra = (solution.amplitudes * factors[solution.support, :, None]).reshape(-1, len(triangle)) @ turn.T
     rows = (n_orient * solution.support[:, None] + np.arange(n_orient)).ravel()
     return Estimate.of_rows(factors.size, rows, from_band(spectra, problem.mean.shape[1], problem.timing))

@@ -3,8 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-import numpy as np
-
+from dipolebench.arrays import taken
 from dipolebench.errors import InputError
 from dipolebench.reduction.model import Model
 
@@ -21,12 +20,13 @@ def with_loose(model: Model, loose: float, whole: "tuple[mne.Forward, list[int]]
     def build() -> Model:
         from dipolebench.head.sources import sources_of  # imports MNE
 
-        forward, picks = whole or (model.read_forward and model.read_forward()[0], slice(None))
+        forward, picks = whole or (model.read_forward and model.read_forward()[0], None)
         if forward is None or forward["sol"]["data"].shape[1] == model.lead_field.shape[1]:
             raise InputError(f"loose={loose} needs three orientations, and the forward model is fixed")
-        sources = sources_of(forward, free=True, gain=model.projector @ forward["sol"]["data"][picks])
+        gain = forward["sol"]["data"] if picks is None else taken(forward["sol"]["data"], picks)
+        sources = sources_of(forward, free=True, gain=(gain.T @ model.projector.T).T)
         free = replace(model.oriented(sources.axes), loose=loose)
-        lead_field = (sources.gain * free.column_weights).reshape(len(sources.gain), -1)
-        return replace(free, lead_field=np.asfortranarray(lead_field))
+        weighted = sources.gain if loose == 1 else sources.gain * free.column_weights
+        return replace(free, lead_field=weighted.reshape(len(weighted), -1))
 
     return model.once(("loose", loose), build) if loose else model

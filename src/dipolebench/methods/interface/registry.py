@@ -7,6 +7,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +16,16 @@ from dipolebench.errors import InputError, unknown
 
 FOLDER = PACKAGE / "methods"
 PAPER_METHODS = ("mnm", "ebb", "ard_uni", "ard_bi", "gs_uni", "gs_bi")
+# These fit the trial mean alone, so `invert` spares them the cost of pooling.
+MEAN_ONLY = (
+    *("mnm", "sbl", "transient", "mxne", "irmxne"),
+    *("mne", "dspm", "sloreta", "eloreta", "gamma_map", "rap_music"),
+)
 TRIAL_HANDLINGS = ("pooled", "averaged")
 LIST_TYPE = re.compile("list|tuple|sequence|iterable|collection|array", re.IGNORECASE)
 
 
+@cache
 def built_in() -> list[str]:
     return sorted(path.stem for path in FOLDER.glob("[!_]*.py"))
 

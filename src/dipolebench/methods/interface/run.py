@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from dipolebench.errors import InputError, unknown
-from dipolebench.methods.interface.registry import TRIAL_HANDLINGS, load
+from dipolebench.methods.interface.registry import MEAN_ONLY, TRIAL_HANDLINGS, load
 from dipolebench.reduction.problem import Problem
 from dipolebench.solvers.estimate import Estimate
 
@@ -26,6 +26,12 @@ def takes_evoked(method: Method, options: Mapping[str, Any]) -> bool:
     if len(first) < 3 or first[0].name == "problem":
         return False
     return first[1].default is first[1].empty and first[1].name not in (*options, "n_sources")
+
+
+def reads_trials(method: Method, options: Mapping[str, Any]) -> bool:
+    """Whether pooling the trials can change its prior or its filter."""
+    package, _, name = getattr(method, "__module__", "").rpartition(".")
+    return not (takes_evoked(method, options) or (package == "dipolebench.methods" and name in MEAN_ONLY))
 
 
 def needs_n_sources(method: Method, options: Mapping[str, Any]) -> bool:
