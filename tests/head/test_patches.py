@@ -31,7 +31,12 @@ def test_the_bilateral_library_adds_each_mirror_sum():
     lead_field, mesh = toy_head()
     patterns = patch_patterns(mesh, spread_centres(mesh, 5))
     both = library(patterns, lead_field, bilateral=True)
-    dense = both.patterns.toarray()
+    dense, variances = both.spread(np.eye(15)), np.arange(15.0)
+    np.testing.assert_allclose(dense[:, :10], patterns.toarray())
+    np.testing.assert_allclose(both.spread(np.eye(15)[:, [12]]), dense[:, [12]])
+    overlapping = library(patch_patterns(mesh, np.array([[3, 4], [20, 27]])), lead_field, bilateral=True)
+    for patches, own in ((both, variances), (overlapping, variances[:6])):
+        np.testing.assert_allclose(patches.diagonal(own), patches.spread(np.eye(len(own))) ** 2 @ own)
     assert len(library(patterns, lead_field, bilateral=False).fields) == 10
     np.testing.assert_allclose(dense[:, 10:], dense[:, :5] + dense[:, 5:10])
     np.testing.assert_allclose(both.fields, (lead_field @ dense).T)

@@ -106,7 +106,8 @@ def signal_projector(projections: Iterable[mne.Projection], names: list[str], ty
     vectors = [types == "eeg"]
     for projection in projections:
         column = {name: i for i, name in enumerate(projection["data"]["col_names"])}
-        padded = np.pad(np.atleast_2d(projection["data"]["data"]), ((0, 0), (0, 1)))
+        rows = np.atleast_2d(projection["data"]["data"])
+        padded = np.column_stack([rows, np.zeros(len(rows))])
         vectors.extend(padded[:, [column.get(name, -1) for name in names]])
     matrix = np.array(vectors, float)
     norms = np.linalg.norm(matrix, axis=1)

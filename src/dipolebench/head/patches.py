@@ -23,7 +23,7 @@ NEGLIGIBLE = np.exp(-8)
 class Patches:
     """Components q q' of a source covariance: the single patches, then any sums of mirror pairs."""
 
-    patterns: sparse.csc_array  # (vertices, patches), the q
+    patterns: sparse.csc_array  # (vertices, single patches), the q: the left ones, then their mirrors
     fields: Array  # (patches, spatial modes), the L q
 
     @cached_property
@@ -41,12 +41,30 @@ class Patches:
         """The same in single precision, for ranking them."""
         return self.directions.astype(np.float32)
 
+    def spread(self, amplitudes: Array) -> Array:
+        """The sum of q times its row of `amplitudes` (patches, any): (vertices, any)."""
+        single = self._by_single_patch(amplitudes)
+        used = np.flatnonzero(single.any(axis=1))
+        return (
+            self.patterns[:, used] @ single[used] if 2 * len(used) < len(single) else self.patterns @ single
+        )
+
+    def diagonal(self, variances: Array) -> Array:
+        """Of the sum of q q' times its variance."""
+        n = self.patterns.shape[1]
+        overlaps = self.patterns[:, : len(variances) - n] * self.patterns[:, n // 2 : len(variances) - n // 2]
+        return self.patterns.power(2) @ self._by_single_patch(variances) + 2 * overlaps @ variances[n:]
+
     def gram(self, members: Array) -> Array:
         """The sum of L q q' L' over distinct patches."""
         if len(members) == len(self.fields):
             return self._whole_gram
         fields = self.fields[members]
         return fields.T @ fields
+
+    def _by_single_patch(self, values: Array) -> Array:
+        single, pairs = np.split(values, [self.patterns.shape[1]])
+        return single + np.concatenate([pairs, pairs]) if len(pairs) else single
 
     @cached_property
     def _whole_gram(self) -> Array:
@@ -57,7 +75,7 @@ def left_hemisphere(mesh: Mesh) -> Array:
     """Which vertices are left: whole surfaces if there are two, as medial ones cross x = 0."""
     from scipy.sparse.csgraph import connected_components
 
-    _, labels = connected_components(_adjacency(mesh), connection="strong")  # needs no transpose
+    _, labels = connected_components(_laplacian(mesh), connection="strong")  # needs no transpose
     x = mesh.positions_mm[:, 0]
     is_left = (np.bincount(labels, x) < 0)[labels]
     return is_left if 0.25 < is_left.mean() < 0.75 else x < np.median(x)
@@ -78,16 +96,16 @@ def spread_centres(mesh: Mesh, per_hemisphere: int = PER_HEMISPHERE) -> Array:
     chosen = np.full(min(per_hemisphere, len(left)), points[:, 0].argmin())
     farthest_points(np.ascontiguousarray(points.T), np.full(len(left), np.inf), chosen)
     targets, others = points[chosen] * [-1, 1, 1], mesh.positions_mm[right]
-    mirrors = (np.vecdot(others, others) - 2 * targets @ others.T).argmin(axis=1)
-    return np.column_stack([left[chosen], right[mirrors]])
+    squares = -2 * targets @ others.T
+    squares += np.vecdot(others, others)
+    return np.column_stack([left[chosen], right[squares.argmin(axis=1)]])
 
 
 def patch_patterns(mesh: Mesh, centres: Array, smoothness: float = SMOOTHNESS) -> sparse.csc_array:
     """Columns `centres` of K K, with K = exp(s/2 (A - D)) less its negligible entries."""
     from dipolebench.head.series import series_rows
 
-    adjacency = _adjacency(mesh)
-    laplacian = adjacency - sparse.diags_array(np.diff(adjacency.indptr), dtype=float, format="csr")
+    laplacian = _laplacian(mesh)
     powers = np.arange(1, CONVERGED_TERMS if smoothness > SERIES_LIMIT else SERIES_TERMS)
     coefficients = np.cumprod([1, *(smoothness / 2 / powers)])
     smoother = series_rows(laplacian, coefficients, np.arange(laplacian.shape[0]), NEGLIGIBLE)
@@ -100,15 +118,15 @@ def library(patterns: sparse.csc_array, lead_field: Array, *, bilateral: bool) -
     fields = patterns.T @ lead_field.T
     if bilateral:
         half = len(fields) // 2
-        # The entries of a left patch and then those of its mirror make one column.
-        each = np.arange(2 * half)
-        twice = patterns[:, np.concatenate([each, each.reshape(2, half).T.ravel()])]
-        starts = np.concatenate([twice.indptr[: 2 * half], twice.indptr[2 * half :: 2]])
-        patterns = sparse.csc_array((twice.data, twice.indices, starts), (patterns.shape[0], 3 * half))
         fields = np.vstack([fields, fields[:half] + fields[half:]])
     return Patches(patterns, fields)
 
 
-def _adjacency(mesh: Mesh) -> sparse.csr_array:
+def _laplacian(mesh: Mesh) -> sparse.csr_array:
+    """A - D. Each row begins with its diagonal."""
     n, (start, end) = len(mesh.positions_mm), mesh.edges
-    return sparse.csr_array((np.ones(len(end)), end, start.searchsorted(np.arange(n + 1))), shape=(n, n))
+    degrees = np.bincount(start, minlength=n)
+    starts, values = np.append(0, np.cumsum(degrees + 1)), np.ones(len(end) + n)
+    columns = np.arange(n).repeat(degrees + 1)
+    values[starts[:-1]], columns[np.arange(len(end)) + start + 1] = -degrees, end
+    return sparse.csr_array((values, columns, starts), (n, n))

@@ -8,8 +8,8 @@ from scipy import sparse
 from dipolebench.arrays import Array
 from dipolebench.jit import kernel
 
-# Rows computed at a time, into room that would hold them if they were full.
-BLOCK = 64
+# Rows are computed into room for this many entries, as many at a time as would fit if they were full.
+ROOM = 2**19
 # Entries under this share of the next coefficient spread no further, which keeps a long series local.
 ROUNDING = 1e-13
 
@@ -20,16 +20,17 @@ def series_rows(matrix: sparse.csr_array, coefficients: Array, rows: Array, leas
     Each is computed on the few vertices that it reaches.
     """
     n, parts = matrix.shape[0], []
+    step = ROOM // n + 1
     given = matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), matrix.data, coefficients
     scratch = np.zeros((2, n)), np.empty(n + 1, np.uint32), np.zeros(n, bool)
-    values, columns = np.empty(BLOCK * n), np.empty(BLOCK * n, np.int32)
+    values, columns = np.empty(step * n), np.empty(step * n, np.int32)
     counts, rows = np.zeros(len(rows) + 1, np.int32), rows.astype(np.uint32)
-    for start in range(0, len(rows), BLOCK):
-        block = rows[start : start + BLOCK]
+    for start in range(0, len(rows), step):
+        block = rows[start : start + step]
         size = _horner(*given, block, least, *scratch, values, columns, counts[start + 1 :])
         parts.append((values[:size].copy(), columns[:size].copy()))
-    data, indices = map(np.concatenate, zip(*parts, strict=True))
-    return sparse.csr_array((data, indices, counts.cumsum()), shape=(len(rows), n))
+    data, indices = map(np.concatenate, zip(*parts, strict=True)) if parts[1:] else parts[0]
+    return sparse.csr_array((data, indices, counts.cumsum(dtype=np.int32)), shape=(len(rows), n))
 
 
 @kernel

@@ -12,6 +12,9 @@ from dipolebench.arrays import Array
 from dipolebench.head import template
 from dipolebench.head.mesh import Mesh
 
+# As a multiple of a usual triangle's. If only a label is in use, opposite sides of its rim meet far away.
+LONGEST_EDGE = 3.0
+
 
 @dataclass(frozen=True, eq=False)
 class Sources:
@@ -22,21 +25,26 @@ class Sources:
     mesh: Mesh  # in MRI coordinates
 
 
-def sources_of(forward: mne.Forward, *, free: bool = False, gain: Array | None = None) -> Sources:
+def sources_of(forward: mne.Forward, *, free: bool = False) -> Sources:
     """Fix surface sources along their normals, unless `free`: then the normal is the third axis.
 
     Sources in a volume keep their three axes, and a forward model that was made fixed stays so.
-    `gain` stands for the forward model's own, of which it may mix the rows.
     """
+    return Sources(*oriented(forward, forward["sol"]["data"], free=free), mesh_of(forward))
+
+
+def oriented(forward: mne.Forward, gain: Array, *, free: bool) -> tuple[Array, Array]:
+    """The gain and axes of `sources_of`. `gain` is the forward model's own, or any mixture of its rows."""
     spaces, n_locations = forward["src"], sum(len(space["vertno"]) for space in forward["src"])
-    gain = forward["sol"]["data"] if gain is None else gain
     blocks = gain.T.reshape(n_locations, -1, len(gain))
     axes = forward["source_nn"].reshape(n_locations, -1, 3)
     if blocks.shape[1] == 3 and spaces.kind == "surface":
-        kept = slice(0 if free else 2, 3)
-        axes = (axes if forward["surf_ori"] else _surface_axes(spaces))[:, kept]
-        blocks = blocks[:, kept] if forward["surf_ori"] else axes @ blocks
-    return Sources(np.ascontiguousarray(blocks, float).transpose(2, 0, 1), axes, mesh_of(forward))
+        if not forward["surf_ori"]:
+            axes = _with_tangents(_normals(spaces)) if free else _normals(spaces)[:, None]
+            blocks = axes @ blocks
+        elif not free:
+            blocks, axes = blocks[:, 2:], axes[:, 2:]
+    return np.ascontiguousarray(blocks, float).transpose(2, 0, 1), axes
 
 
 def mesh_of(forward: mne.Forward) -> Mesh:
@@ -56,16 +64,22 @@ def drawing_positions(forward: mne.Forward) -> Array:
     return mesh_of(forward).positions_mm
 
 
-def _surface_axes(spaces: mne.SourceSpaces) -> Array:
-    """Unit vectors (locations, 3, xyz). The last is MNE's normal: that of the cortical patch, if known."""
+def _normals(spaces: mne.SourceSpaces) -> Array:
+    """As in MNE, that of each location's cortical patch, if it is known."""
     parts = []
     for space in spaces:
         if space.get("patch_inds") is None:
             parts.append(space["nn"][space["vertno"]])
         else:
-            parts.append(np.array([space["nn"][space["pinfo"][i]].sum(axis=0) for i in space["patch_inds"]]))
+            patches = [space["pinfo"][i] for i in space["patch_inds"]]
+            starts = np.cumsum([0, *map(len, patches)])[:-1]
+            parts.append(np.add.reduceat(space["nn"][np.concatenate([starts[:0], *patches])], starts))
     normals = np.vstack(parts)
-    normals = normals / np.linalg.norm(normals, axis=1, keepdims=True)
+    return normals / np.sqrt(np.vecdot(normals, normals))[:, None]
+
+
+def _with_tangents(normals: Array) -> Array:
+    """Unit vectors (locations, 3, xyz), of which the last is the normal."""
     first = np.cross(normals, np.eye(3)[np.abs(normals).argmin(axis=1)])
     first /= np.linalg.norm(first, axis=1, keepdims=True)
     return np.stack([first, np.cross(normals, first), normals], axis=1)
@@ -78,7 +92,10 @@ def _coarse_triangles(space: dict[str, Any]) -> Array:
     edges = mne.surface.mesh_dist(space["tris"], space["rr"])
     nearest = dijkstra(edges, indices=space["vertno"], min_only=True, return_predecessors=True)[2]
     corners = nearest[space["tris"]]
-    return corners[(corners != np.roll(corners, 1, axis=1)).all(axis=1) & (corners >= 0).all(axis=1)]
+    corners = corners[(corners != np.roll(corners, 1, axis=1)).all(axis=1) & (corners >= 0).all(axis=1)]
+    points = space["rr"][corners]
+    longest = np.linalg.norm(points - np.roll(points, 1, axis=1), axis=2).max(axis=1)
+    return corners[longest <= LONGEST_EDGE * np.median(longest)] if len(corners) else corners
 
 
 def _triangles(spaces: mne.SourceSpaces) -> Array:

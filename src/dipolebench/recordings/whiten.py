@@ -75,11 +75,9 @@ def _span(scaled: Array, trials: Trials) -> Array:
     samples = np.hstack(list(trials.read(slice(-(-8 * n_channels // trials.runs.shape[2])))))
     if min(samples.shape) <= EARLIEST_CLIFF:
         return np.eye(n_channels)
-    moments = scaled @ (samples @ samples.T) @ scaled.T
-    values = np.linalg.eigvalsh(moments)
+    values, vectors = np.linalg.eigh(scaled @ (samples @ samples.T) @ scaled.T)
     values = np.maximum(values[::-1], 1e-13 * values[-1])
     # Leave room, so that a cliff is not just the end of the samples or what a baseline correction took.
     drops = (values[:-1] / values[1:])[: int(0.8 * samples.shape[1])]
     rank = int(drops.argmax()) + 1
-    is_cliff = drops.max() > CLIFF and rank >= EARLIEST_CLIFF
-    return np.linalg.eigh(moments)[1][:, -rank:] if is_cliff else np.eye(n_channels)
+    return vectors[:, -rank:] if drops.max() > CLIFF and rank >= EARLIEST_CLIFF else np.eye(n_channels)

@@ -66,12 +66,17 @@ def unit_noise_gain(problem: Problem, *, reg: float, modes: str) -> Estimate:
         mismatch = MISMATCH * np.trace(covariance) if problem.model.head_error.sd_mm else 0
         covariance += (problem.n_pooled / problem.n_trials + mismatch) * np.eye(u)
     covariance += reg * np.trace(covariance) / u * np.eye(u)
-    root, gain = np.linalg.inv(np.linalg.cholesky(covariance)), weighted_gain(problem, 1)[0]
-    blocks = gain.reshape(-1, problem.model.n_orient, u)
-    axes = best_axes(blocks, root)[:, :, :1] if blocks.shape[1] > 1 else np.ones((len(blocks), 1, 1))
-    filters = (axes.mT @ blocks)[:, 0] @ (root.T @ root)
+    root, n_orient = np.linalg.inv(np.linalg.cholesky(covariance)), problem.model.n_orient
+    if n_orient == 1:  # the filter's size is set below, so the gain needs no weights
+        power = problem.model.column_power
+        axes = (power > SILENT * power.max())[:, None, None]
+        filters = problem.lead_field.T @ (whitener.T @ root.T @ root)
+    else:
+        blocks = weighted_gain(problem, 1)[0].reshape(-1, n_orient, u)
+        axes = best_axes(blocks, root)[:, :, :1]
+        filters = (axes.mT @ blocks)[:, 0] @ (root.T @ root)
     scales = (axes[:, :, 0] * _inverse_root(np.vecdot(filters, filters))[:, None]).ravel()
-    kernel = filters.repeat(blocks.shape[1], axis=0)
+    kernel = filters if n_orient == 1 else filters.repeat(n_orient, axis=0)
     return _estimate(problem, temporal_basis(problem, modes), scales, kernel, whitener, statistic=True)
 
 

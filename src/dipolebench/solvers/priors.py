@@ -108,13 +108,12 @@ class PatchPrior(Prior):
         return values[kept], self.roots.T @ (vectors[:, kept] / np.sqrt(values[kept]))
 
     def back_project(self, fields: Array) -> Array:
-        used = np.flatnonzero(self.variances)
-        return self.patches.patterns[:, used] @ (
-            self.variances[used, None] * self.patches.fields[used] @ fields
-        )
+        used, amplitudes = np.flatnonzero(self.variances), np.zeros((len(self.variances), fields.shape[1]))
+        amplitudes[used] = self.variances[used, None] * (self.patches.fields[used] @ fields)
+        return self.patches.spread(amplitudes)
 
     def diagonal(self) -> Array:
-        return self.patches.patterns.power(2) @ self.variances
+        return self.patches.diagonal(self.variances)
 
 
 def uniform_prior(model: Model) -> VertexPrior:

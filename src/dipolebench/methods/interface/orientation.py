@@ -18,15 +18,15 @@ def with_loose(model: Model, loose: float, whole: "tuple[mne.Forward, list[int]]
     """
 
     def build() -> Model:
-        from dipolebench.head.sources import sources_of  # imports MNE
+        from dipolebench.head.sources import oriented  # imports MNE
 
         forward, picks = whole or (model.read_forward and model.read_forward()[0], None)
         if forward is None or forward["sol"]["data"].shape[1] == model.lead_field.shape[1]:
             raise InputError(f"loose={loose} needs three orientations, and the forward model is fixed")
         gain = forward["sol"]["data"] if picks is None else taken(forward["sol"]["data"], picks)
-        sources = sources_of(forward, free=True, gain=(gain.T @ model.projector.T).T)
-        free = replace(model.oriented(sources.axes), loose=loose)
-        weighted = sources.gain if loose == 1 else sources.gain * free.column_weights
+        gain, axes = oriented(forward, (gain.T @ model.projector.T).T, free=True)
+        free = replace(model.oriented(axes), loose=loose)
+        weighted = gain if loose == 1 else gain * free.column_weights
         return replace(free, lead_field=weighted.reshape(len(weighted), -1))
 
     return model.once(("loose", loose), build) if loose else model

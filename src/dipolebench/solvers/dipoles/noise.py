@@ -44,8 +44,9 @@ def whiten_in_time(mean: Array, timing: Timing) -> Whitened:
     floor = RESOLUTION * levels.sum() + np.finfo(float).tiny
     if m <= min(FEW_FREQUENCIES, max(2, u // 4)):
         return Whitened(spectrum / np.sqrt(floor), np.eye(m), hz)
+    windows = np.pad(np.arange(m), 2, "reflect")[np.arange(m)[:, None] + np.arange(5)]
     for remaining in range(ROUNDS, -1, -1):
-        around = np.median(np.lib.stride_tricks.sliding_window_view(np.pad(levels, 2, "reflect"), 5), axis=1)
+        around = np.sort(levels[windows], axis=1)[:, 2]
         levels = np.maximum(np.minimum(levels, LOUDEST * around), max(QUIETEST * np.median(levels), floor))
         data = spectrum / np.sqrt(levels)
         energies, courses = principal_rows(data, min(MAX_STRONG, u // 3))

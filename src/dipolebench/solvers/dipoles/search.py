@@ -6,6 +6,7 @@ estimated anew with each dipole. It takes up model error, which follows the sour
 widespread activity.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -168,7 +169,7 @@ class Search:
     def scan(self, view: View, others: Sequence[Dipole], where: Array) -> tuple[Array, list[Array]]:
         """The log posterior (kinds of source, locations `where`), and for each kind the moments there."""
         weight = self.evenness if others else 0.0
-        variance = np.exp(np.mean([np.log(other.variance) for other in others] or 0))
+        variance = math.exp(sum(math.log(other.variance) for other in others) / max(len(others), 1))
         fits = []
         for kind in self.dictionary.kinds:
             by_field, by_current = kind.power[where] / view.energy, kind.blocks.shape[1] / variance
