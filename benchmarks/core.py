@@ -12,10 +12,11 @@ from dipolebench.head.settings import HeadSettings
 from dipolebench.methods.interface.entry import Entry
 from dipolebench.methods.interface.registry import PAPER_METHODS
 from dipolebench.pipeline.config.model import Config
-from dipolebench.scoring.scores import PAPER_SCORES, score
+from dipolebench.scoring.scores import score
 from dipolebench.simulation.data_set import Simulator
 from dipolebench.solvers.gaussian import Dense
 
+PAPER_SCORES = ("sai", "tai", "recall", "free_energy")
 UNIT_FLOPS = 2 * 99 * 99 * 8196
 CONFIG = Config(seed=2012)
 

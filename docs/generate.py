@@ -10,9 +10,11 @@ from types import FunctionType
 import dipolebench
 from dipolebench.methods.interface import registry
 from dipolebench.pipeline.config.reference import commented_yaml, markdown_tables
+from dipolebench.recordings.modes import Mode
 
 ROOT = Path(__file__).parents[1]
 TABLES = re.compile(r"(?<=<!-- docs/generate.py writes the rest -->\n).*", re.DOTALL)
+OPAQUE = {"PreparedHead"}  # users only pass it on
 API = """# Python API
 
 `python docs/generate.py` writes this page from the docstrings.
@@ -35,8 +37,9 @@ def entry(name, thing):
     if not text or text.startswith(f"{name}("):  # a dataclass makes up a docstring
         text = inspect.getdoc(inspect.getmodule(thing))
     lines.append(markdown(text))
-    if inspect.isclass(thing):
-        lines.append("\n".join(members(thing, with_bare_fields="Attributes\n" not in text)))
+    if inspect.isclass(thing) and name not in OPAQUE:
+        own = [each for each in thing.__mro__[::-1] if each.__module__.startswith("dipolebench")]
+        lines.append("\n".join(dict(member for each in own for member in members(each)).values()))
     return "\n\n".join(filter(None, lines))
 
 
@@ -48,18 +51,17 @@ def markdown(docstring):
     return text
 
 
-def members(cls, with_bare_fields):
-    """Fields with their comments, then properties and methods."""
+def members(cls):
+    """By name, a line for each field with a comment, and each property and method with a docstring."""
     field = r"^(?:    # (.*)\n)?    ([a-z]\w*): .*?(?:  # (.*))?$"
     for above, name, beside in re.findall(field, inspect.getsource(cls), re.MULTILINE):
-        if name in inspect.get_annotations(cls) and (above or beside or with_bare_fields):
-            yield f"- `{name}`: {above or beside}".removesuffix(": ")
+        if name in inspect.get_annotations(cls) and (above or beside):
+            yield name, f"- `{name}`: {beside or above}"
     for name, member in vars(cls).items():
         is_code = isinstance(member, property | cached_property | FunctionType)
         if is_code and member.__doc__ and not name.startswith("_"):
-            yield f"- `{signature(name, member) if callable(member) else name}`: " + " ".join(
-                member.__doc__.split()
-            )
+            shown = signature(name, member) if callable(member) else name
+            yield name, f"- `{shown}`: {' '.join(member.__doc__.split())}"
 
 
 def api():
@@ -72,6 +74,7 @@ def api():
         if inspect.isclass(thing) and thing.__module__.startswith("dipolebench")
     }
     methods = {name: registry.load(name) for name in registry.built_in()}
+    classes["Mode"] = Mode
     lines = [API]
     for title, things in ("Functions", functions), ("Classes", classes), ("Methods", methods):
         lines += [f"## {title}\n", *(entry(name, things[name]) + "\n" for name in sorted(things))]

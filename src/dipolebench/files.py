@@ -1,6 +1,7 @@
 """Read users' files with clear errors, and write ours so that no partial file is ever seen."""
 
 import os
+import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -23,6 +24,13 @@ def read_with(reader: Callable[[Path], T], path: str | Path, what: str) -> T:
         raise
     except Exception as error:
         raise InputError(f"cannot read {what} from {path}: {error}") from error
+
+
+def coordinate_lines(path: Path) -> list[str]:
+    """Those of a table, from the header that names x, y and z: a title or a "sep=" line may stand above."""
+    lines = path.read_text(encoding="utf-8-sig").splitlines()
+    headers = (i for i, line in enumerate(lines) if set("xyz") <= set(re.findall("[a-z]+", line.lower())))
+    return lines[next(headers, 0) :]
 
 
 @contextmanager

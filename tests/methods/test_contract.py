@@ -9,7 +9,7 @@ from dipolebench import Estimate, InputError
 from dipolebench.methods.interface import registry
 from dipolebench.methods.interface.entry import Entry
 from dipolebench.methods.interface.run import needs_n_sources, reads_trials
-from dipolebench.simulation.toy import toy_head, toy_problem
+from dipolebench.simulation.toy import toy_data_set, toy_head
 
 
 @pytest.mark.parametrize("name", [*registry.built_in(), "dipolebench.methods.examples.ridge:ridge"])
@@ -20,7 +20,7 @@ def test_every_shipped_method_keeps_the_contract(name):
 
 @pytest.mark.parametrize("name", registry.built_in())
 def test_the_methods_that_are_spared_pooling_are_those_that_it_does_not_change(name):
-    method, pooled = registry.load(name), replace(toy_problem(amplitude=2e-9), weigh_for_mean=True)
+    method, pooled = registry.load(name), replace(toy_data_set(amplitude=2e-9), weigh_for_mean=True)
     options = {"n_sources": 1} if needs_n_sources(method, {}) else {}
     first, second = (method(each, **options).in_time().currents for each in (pooled, pooled.averaged()))
     assert np.allclose(first, second, rtol=0, atol=1e-6 * np.abs(first).max()) != reads_trials(
@@ -67,7 +67,7 @@ def test_a_users_failure_names_the_method_the_condition_and_the_cause(tmp_path, 
         f"import numpy as np\nfrom dipolebench import Estimate\ndef f(problem):\n    return {body}\n"
     )
     with pytest.raises(InputError, match=f"'mine' failed on single at 0 dB.*{cause}"):
-        Entry("mine", f"{file}:f", {}, "pooled").invert(toy_problem(), 1, "single at 0 dB")
+        Entry("mine", f"{file}:f", {}, "pooled").invert(toy_data_set(), 1, "single at 0 dB")
 
 
 def test_only_a_method_that_requires_it_is_told_the_number_of_sources():

@@ -12,14 +12,14 @@ from dipolebench.methods.gs_ebb import gs_ebb
 from dipolebench.reduction.library import patches_of
 from dipolebench.reduction.reduce import reduce_average
 from dipolebench.reduction.temporal import Timing
-from dipolebench.simulation.toy import toy_problem
+from dipolebench.simulation.toy import toy_data_set
 from dipolebench.solvers.greedy import greedy_prior
 from dipolebench.solvers.priors import VertexPrior
 from dipolebench.solvers.transients import from_local_cosines, local_cosines, transient_problem
 
 
 def test_bma_weighs_the_schemes_by_their_evidence():
-    problem, names = toy_problem(amplitude=0), ["mnm", "ebb", "ebb_z"]
+    problem, names = toy_data_set(amplitude=0), ["mnm", "ebb", "ebb_z"]
     parts = [SCHEMES[name](problem) for name in names]
     free_energies = [part.free_energy for part in parts]
     weights, estimate = softmax(free_energies), bma(problem, schemes=names)
@@ -35,7 +35,7 @@ def test_bma_weighs_the_schemes_by_their_evidence():
 
 def test_bma_names_a_wrong_scheme():
     with pytest.raises(InputError, match="did you mean 'ard_uni'"):
-        bma(toy_problem(), schemes=["ard_un"])
+        bma(toy_data_set(), schemes=["ard_un"])
 
 
 def test_joint_priors_explain_the_data_as_well_as_their_parts(paper_simulator):
@@ -49,7 +49,7 @@ def test_joint_priors_explain_the_data_as_well_as_their_parts(paper_simulator):
 
 
 def test_a_prior_beside_the_sets_takes_over_what_it_explains():
-    problem = toy_problem()
+    problem = toy_data_set()
     patches = patches_of(problem.model, 16, 0.6, bilateral=False)
     exact = VertexPrior(problem.lead_field, np.eye(128)[27])
     assert (
@@ -67,7 +67,7 @@ def test_local_cosines_are_a_tight_frame(n_samples, hop):
 
 
 def test_the_transient_basis_keeps_an_early_burst_and_drops_the_noise_after_it():
-    model, times = toy_problem().model, np.arange(161)
+    model, times = toy_data_set().model, np.arange(161)
     burst = np.exp(-(((times - 15) / 5) ** 2) / 2) * np.sin(times / 2)
     signal = np.outer(model.lead_field[:, 27], burst)
     sd = 3 * signal.std()

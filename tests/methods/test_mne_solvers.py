@@ -8,7 +8,7 @@ from dipolebench.methods.interface.run import call_method
 from dipolebench.reduction.reduce import reduce_average
 from dipolebench.reduction.temporal import Timing
 from dipolebench.scoring.peaks import image
-from dipolebench.simulation.toy import toy_problem
+from dipolebench.simulation.toy import toy_data_set
 
 LINEAR = ("mne", "dspm", "sloreta", "eloreta", "lcmv")
 OPTIONS = {name: {} for name in (*LINEAR, "gamma_map")} | {"rap_music": {"n_sources": 1}}
@@ -21,7 +21,7 @@ def run(name, problem, **options):
 @pytest.fixture(scope="module")
 def problem():
     """With noise that is not white, so that a forgotten whitener shows."""
-    toy = toy_problem()
+    toy = toy_data_set()
     mixing = np.eye(len(toy.mean)) + 0.05 * np.random.default_rng(0).standard_normal(toy.noise_cov.shape)
     return replace(toy, noise_cov=mixing @ toy.noise_cov @ mixing.T)
 
@@ -57,7 +57,7 @@ def test_sparse_solvers_return_the_course_in_ampere_metres(problem, name):
 
 @pytest.mark.parametrize("name", OPTIONS)
 def test_a_short_noise_free_window_and_a_silent_vertex_are_no_obstacle(name):
-    model = toy_problem().model
+    model = toy_data_set().model
     model = replace(model, lead_field=model.lead_field * (np.arange(128) != 3), memo={})
     mean = np.outer(model.lead_field[:, 27], np.hanning(37))
     estimate = run(name, reduce_average(model, mean, 1, Timing(600.0, taper=False)))
@@ -65,7 +65,7 @@ def test_a_short_noise_free_window_and_a_silent_vertex_are_no_obstacle(name):
 
 
 def test_gamma_map_finds_nothing_in_noise_or_under_a_huge_alpha(problem):
-    assert not run("gamma_map", toy_problem(amplitude=0)).currents.any()
+    assert not run("gamma_map", toy_data_set(amplitude=0)).currents.any()
     assert not run("gamma_map", problem, alpha=1e12).currents.any()
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from dipolebench import Estimate
 from dipolebench.methods.interface.run import run_method
-from dipolebench.simulation.toy import toy_problem
+from dipolebench.simulation.toy import toy_data_set
 
 ARRAYS = (
     *("lead_field", "mean", "noise_cov", "covariance", "temporal_modes", "whitener", "reduced_mean"),
@@ -15,7 +15,7 @@ ARRAYS = (
 
 @pytest.mark.parametrize("name", ARRAYS)
 def test_a_method_cannot_change_the_problem_and_its_caller_still_can(name):
-    problem, array_of = toy_problem(), attrgetter(name)
+    problem, array_of = toy_data_set(), attrgetter(name)
     with pytest.raises(ValueError, match="read-only"):
         run_method(lambda problem: array_of(problem).fill(0), problem, {})
     assert array_of(problem).any()
@@ -23,7 +23,7 @@ def test_a_method_cannot_change_the_problem_and_its_caller_still_can(name):
 
 
 def test_what_a_method_keeps_of_the_head_lasts_between_data_sets():
-    calls, problem = [], toy_problem()
+    calls, problem = [], toy_data_set()
 
     def method(problem):
         problem.model.once("mine", lambda: calls.append(1))

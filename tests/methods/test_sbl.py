@@ -15,7 +15,7 @@ from dipolebench.scoring.scores import score
 from dipolebench.simulation.configurations import CONFIGURATIONS
 from dipolebench.simulation.realistic import RealisticSimulator, draw_locations
 from dipolebench.simulation.scenarios import Scenario
-from dipolebench.simulation.toy import toy_problem
+from dipolebench.simulation.toy import toy_data_set
 from dipolebench.solvers.subspace import signal_modes
 
 WAVE = 1e-8 * np.sin(2 * np.pi * 10 * np.arange(161) / 200)
@@ -67,7 +67,7 @@ def test_noise_gives_no_source_even_if_it_is_short_smooth_and_understated(paper_
 
 @pytest.mark.parametrize("scale", [1e-30, 1e30])
 def test_currents_scale_with_the_data_and_ignore_the_stated_noise_level(scale):
-    problem = toy_problem()
+    problem = toy_data_set()
     scaled = replace(
         problem,
         mean=scale * problem.mean,
@@ -120,4 +120,4 @@ def test_signal_modes_span_the_courses(paper_simulator, rank):
 
 def test_a_bad_option_is_named():
     with pytest.raises(InputError, match=r"model_error \(2\)"):
-        sbl(toy_problem(), model_error=2)
+        sbl(toy_data_set(), model_error=2)

@@ -9,7 +9,7 @@ from dipolebench.head.mesh import Mesh
 from dipolebench.scoring.accuracy import SEARCH_SIZES_MM, recall, spatial_accuracy, temporal_accuracy
 from dipolebench.scoring.peaks import find_peaks
 from dipolebench.scoring.scores import score
-from dipolebench.simulation.toy import toy_problem
+from dipolebench.simulation.toy import toy_data_set
 from dipolebench.simulation.truth import Truth
 
 # A strip in which vertex i lies at 4 i mm and touches i - 2 to i + 2.
@@ -69,14 +69,14 @@ def test_tai_is_r_squared_from_the_vertices_within_the_search_size():
 
 
 def test_an_empty_estimate_is_a_miss():
-    problem = toy_problem()
+    problem = toy_data_set()
     scores = score(Estimate(np.zeros((128, 64))), problem, truth_in(problem))
     assert not scores["sai"].any()
     assert not scores["recall"].any()
 
 
 def test_scores_do_not_depend_on_the_temporal_basis_of_the_estimate():
-    problem, rng = toy_problem(amplitude=1e-9), np.random.default_rng(0)
+    problem, rng = toy_data_set(amplitude=1e-9), np.random.default_rng(0)
     modes, source = problem.temporal_modes, truth_in(problem)
     compact = Estimate(1e-10 * rng.standard_normal((128, modes.shape[1])), 0.0, modes)
     for name, values in score(compact, problem, source).items():

@@ -7,11 +7,11 @@ from scipy.stats import mannwhitneyu
 from dipolebench.scoring.accuracy import SEARCH_SIZES_MM
 from dipolebench.scoring.detection import false_sources, roc_area
 from dipolebench.scoring.scores import SCORES, score
-from dipolebench.simulation.toy import toy_problem
+from dipolebench.simulation.toy import toy_data_set
 from dipolebench.simulation.truth import Truth
 from dipolebench.solvers.estimate import Dipoles, Estimate
 
-PROBLEM, AT_14_MM = toy_problem(), 6
+PROBLEM, AT_14_MM = toy_data_set(), 6
 POSITIONS = PROBLEM.mesh.positions_mm
 TRUTH = Truth(np.array([27, 91]), POSITIONS[[27, 91]], np.array([np.hanning(64)] * 2))
 

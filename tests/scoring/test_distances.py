@@ -10,10 +10,10 @@ from dipolebench.scoring.calibration import tally
 from dipolebench.scoring.distances import match
 from dipolebench.scoring.scores import score
 from dipolebench.scoring.transport import earth_movers_distance
-from dipolebench.simulation.toy import toy_problem
+from dipolebench.simulation.toy import toy_data_set
 from dipolebench.simulation.truth import Truth
 
-PROBLEM = toy_problem()
+PROBLEM = toy_data_set()
 MESH = PROBLEM.mesh  # two sheets of 8 x 8 vertices, 8 mm apart
 PHASE = np.linspace(0, 2 * np.pi, 40, endpoint=False)
 COURSES = np.array([np.sin(PHASE), np.cos(PHASE)])

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize, nnls
 from scipy.stats import multivariate_normal
 
-from dipolebench.simulation.toy import toy_problem
+from dipolebench.simulation.toy import toy_data_set
 from dipolebench.solvers.gaussian import Dense, Mixture, Observed, inverse_cholesky, weighted_sum
 from dipolebench.solvers.priors import localise, uniform_prior
 from dipolebench.solvers.reml import FLOOR, reml
@@ -91,7 +91,7 @@ def test_the_free_energy_is_that_of_the_directly_optimised_density(seed, unit, r
 
 
 def test_currents_and_variance_are_the_gaussian_posterior():
-    problem = toy_problem()
+    problem = toy_data_set()
     lead_field, prior = problem.lead_field, uniform_prior(problem.model)
     fit = reml(problem.covariance, problem.n_samples, np.array([np.eye(len(lead_field)), prior.projected]))
     noise = fit.weights[0] + FLOOR * np.trace(problem.covariance) / len(lead_field)

@@ -5,10 +5,10 @@ import pytest
 from scipy.signal import lfilter
 from scipy.stats import kstest
 
-from dipolebench.simulation.toy import toy_problem
+from dipolebench.simulation.toy import toy_data_set
 from dipolebench.solvers.response import agreement_p_value, either, response_p_value
 
-PROBLEM = toy_problem()
+PROBLEM = toy_data_set()
 MODES = len(PROBLEM.mean)
 
 

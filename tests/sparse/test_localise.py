@@ -5,7 +5,7 @@ from dipolebench.methods.interface.run import call_method
 from dipolebench.reduction.model import reduce_head
 from dipolebench.reduction.reduce import reduce_average, reduce_trials
 from dipolebench.reduction.temporal import Timing
-from dipolebench.simulation.toy import toy_head, toy_problem
+from dipolebench.simulation.toy import toy_data_set, toy_head
 
 METHODS = ["mxne", "irmxne"]
 COURSE = 1e-8 * np.sin(2 * np.pi * 10 * np.arange(64) / 200)
@@ -36,7 +36,7 @@ def test_a_noise_free_source_is_found_at_its_vertex_with_its_strength(vertex):
 def test_reweighting_shrinks_less():
     errors = [
         np.linalg.norm(
-            call_method(name, toy_problem(), {"alpha": 30}, "pooled").in_time().currents[27] - COURSE
+            call_method(name, toy_data_set(), {"alpha": 30}, "pooled").in_time().currents[27] - COURSE
         )
         for name in METHODS
     ]
@@ -45,4 +45,4 @@ def test_reweighting_shrinks_less():
 
 @pytest.mark.parametrize("options", [{"alpha": 101}, {"strength": 1e4}])
 def test_a_high_penalty_gives_no_source(options):
-    assert active(call_method("mxne", toy_problem(), options, "pooled")) == []
+    assert active(call_method("mxne", toy_data_set(), options, "pooled")) == []

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from mne.inverse_sparse.mxne_optim import iterative_mixed_norm_solver, mixed_norm_solver
 
 from dipolebench.errors import InputError
-from dipolebench.sparse.hierarchy import best_gamma, negative_log_posterior
+from dipolebench.sparse.hierarchy import hyperprior
 from dipolebench.sparse.problem import Problem
 from dipolebench.sparse.solvers import Landmark, irmxne, mxne
 from dipolebench.sparse.toy import toy_problem
@@ -96,13 +96,21 @@ def test_examples_and_their_solutions_match_the_reference(shared, name):
     assert irmxne(problem).objective == pytest.approx(reference[f"{name}_irmxne_obj"], rel=1e-6)
 
 
+def negative_log_posterior(problem, x, gamma):
+    """-log p(X, gamma | M), up to a constant."""
+    norms = np.linalg.norm(x, axis=(1, 2))
+    residual = problem.residual(np.arange(len(x)), x)
+    prior = np.sum(norms[norms > 0] / gamma[norms > 0]) + gamma.sum() / hyperprior(problem)[1]
+    return np.sum(residual**2) / 2 + prior
+
+
 @pytest.mark.parametrize("d", [1, 3])
 def test_alternating_maximisation_of_the_posterior_is_mm(d):
     problem = random_problem(2, d=d, share=0.05)
     gamma, previous = np.full(problem.n_locations, 1 / problem.lam), np.inf
     for passes in range(1, 5):
         x = dense(problem, mxne(problem, 1 / gamma.clip(min=1e-30)))
-        gamma = best_gamma(problem, x)
+        gamma = np.sqrt(hyperprior(problem)[1] * np.linalg.norm(x, axis=(1, 2)))
         value = negative_log_posterior(problem, x, gamma)
         assert value == pytest.approx(irmxne(problem, passes=passes).objective, rel=1e-7)
         assert value < min(previous, *(negative_log_posterior(problem, x, c * gamma) for c in (0.99, 1.01)))

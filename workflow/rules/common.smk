@@ -34,6 +34,9 @@ with without_traceback():
     GRIDS, HEADS = STUDY.parts | ROBUSTNESS.parts, STUDY.heads | ROBUSTNESS.heads
     REGIONS = {"study": None} | dict.fromkeys(ROBUSTNESS.parts, ROBUSTNESS.region)
     GROUP = Group.of(CONFIG.recordings)
+    ASKED = workflow.dag_settings.targets if workflow.dag_settings else ()
+    if "recordings" in ASKED and workflow.modifier.is_main_snakefile():
+        GROUP.check_any()  # here, as an input function's error would come with a traceback
     HEAD_SIZES = {target: grid.head_size for target, grid in GRIDS.items()}
 
 UNCERTAINTY = CONFIG.uncertainty
@@ -169,20 +172,6 @@ def origin_of(data_set, sensors):
         if data_set in RECORDINGS
         else settings(UNCERTAINTY, "snr_db")
     )
-
-
-def head_file(wildcards):
-    return WORK / f"heads/{GRIDS[wildcards.target].head_under(wildcards.scenario)[0]}.npz"
-
-
-def source_head_file(wildcards):
-    return WORK / f"heads/{GRIDS[wildcards.target].source_head[0]}.npz"
-
-
-def head_cost(wildcards):
-    """A true head is not opened, but taken to be of the largest usual size."""
-    size = HEAD_SIZES.get(wildcards.head.removesuffix(".shells"), (cost.SAMPLED_CHANNELS, SPACINGS["ico5"]))
-    return cost.head(*size, bem=bool(HEADS[wildcards.head].bem))
 
 
 def outcomes(wildcards):

@@ -4,6 +4,7 @@ import argparse
 import atexit
 import gc
 import importlib
+import os
 import sys
 import warnings
 from collections.abc import Sequence
@@ -147,6 +148,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         warnings.showwarning = lambda message, *_, **__: print(f"warning: {message}", file=sys.stderr)
         try:
             importlib.import_module(f"dipolebench.cli.{arguments.command}").run(arguments)
+            sys.stdout.flush()
+        except BrokenPipeError:  # its reader, such as `head`, has seen enough, and all files are written
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except (InputError, OSError) as error:
             print(f"dipolebench: error: {error}", file=sys.stderr)
             return 1

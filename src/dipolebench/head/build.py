@@ -8,7 +8,7 @@ import numpy as np
 from dipolebench.errors import InputError
 from dipolebench.files import read_with
 from dipolebench.head import template
-from dipolebench.head.channels import good_channels, refuse_derived, signal_projector
+from dipolebench.head.channels import good_channels, in_channels, refuse_derived, signal_projector
 from dipolebench.head.forward import forward_in
 from dipolebench.head.geometry import Geometry, settle
 from dipolebench.head.head import Head
@@ -70,9 +70,7 @@ def head_size(settings: HeadSettings) -> tuple[int, int]:
 def forward_of(settings: HeadSettings, head: Head) -> tuple[mne.Forward, mne.Info]:
     """The forward model and the sensors, with the channels of `head`."""
     with mne.use_log_level("error"):
-        (forward, info), names = build_forward(settings), head.channel_names.tolist()
-        picks = mne.pick_channels(info.ch_names, names, ordered=True)
-        return mne.pick_channels_forward(forward, names, ordered=True, copy=False), mne.pick_info(info, picks)
+        return in_channels(*build_forward(settings), head.channel_names.tolist())
 
 
 def head_of(forward: mne.Forward, info: mne.Info) -> Head:

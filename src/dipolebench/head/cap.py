@@ -12,6 +12,7 @@ import numpy as np
 from dipolebench.arrays import Array
 from dipolebench.errors import InputError
 from dipolebench.head import template
+from dipolebench.head.channels import plain_name
 from dipolebench.head.digitised import (
     CLEARLY_NEARER,
     MISFIT_M,
@@ -105,7 +106,7 @@ def settle_cap(names: list[str], points: Array, digitised: Digitised) -> Cap:
 def standard_places(names: list[str]) -> tuple[Array, Array]:
     """Which electrodes have 10-05 names, and where those are on the template."""
     known = template.electrodes()
-    plain = [re.sub(r"^eeg[ _-]*|-\w+$|[ .]+$", "", name.strip().lower()) for name in names]
+    plain = list(map(plain_name, names))
     named = [i for i, name in enumerate(plain) if name in known]
     # Some caps number their electrodes A1, A2, ... C3, C4, ... in an order of their own.
     numbered = {name for name in plain if re.fullmatch(r"[a-z]\d+", name)}

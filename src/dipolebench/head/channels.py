@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -9,7 +10,7 @@ import mne
 import numpy as np
 from mne.io.constants import FIFF
 
-from dipolebench.arrays import Array
+from dipolebench.arrays import Array, check_finite
 from dipolebench.errors import InputError
 
 MEG_TYPES = {FIFF.FIFF_UNIT_T: "mag", FIFF.FIFF_UNIT_T_M: "grad"}
@@ -21,6 +22,8 @@ PAIR = re.compile(rf"(?:eeg[ _]*)?{ELECTRODE} ?- ?({ELECTRODE})\W*", re.IGNORECA
 GIVEN_POSITION = slice(9, 12)
 # As in MNE: projection vectors that are this nearly dependent count as one.
 DEPENDENT = 1e-2
+# Of the sensors. A dipole has six unknowns, and its noise needs one more.
+LOWEST_RANK = 7
 
 
 def sensor_type(channel: dict[str, Any]) -> str | None:
@@ -40,6 +43,41 @@ def good_channels(info: mne.Info) -> list[str]:
         for ch in info["chs"]
         if sensor_type(ch) in ("mag", "grad", "eeg") and ch["ch_name"] not in bads
     ]
+
+
+def plain_name(name: str) -> str:
+    """Without what amplifiers add: `Fc5.`, `EEG FC5-Ref` and `FC5-A1` are `fc5`, and `MLC11-2908` `mlc11`."""
+    name = re.sub(r"^eeg[ _-]*(?=[a-z])|-ref\W*$|[ .]", "", name.strip().lower())
+    return re.sub(r"^([a-z]+(?:z|\d+h?))-\w+$", r"\1", name)
+
+
+def partners(names: list[str], others: list[str]) -> dict[str, str]:
+    """For each of `names` that has just one, the same channel among `others`, however the file spells it."""
+    alike = defaultdict(list)
+    for other in others:
+        alike[plain_name(other)].append(other)
+    found = {name: [name] if name in others else alike[plain_name(name)] for name in names}
+    return {name: same[0] for name, same in found.items() if len(same) == 1}
+
+
+def indices(among: list[str], names: list[str]) -> list[int]:
+    position = {name: i for i, name in enumerate(among)}
+    return [position[name] for name in names]
+
+
+def covariance_of(noise_cov: mne.Covariance, names: list[str], what: str = "the noise covariance") -> Array:
+    picks = indices(noise_cov.ch_names, names)
+    matrix = np.diag(noise_cov.data[picks]) if noise_cov["diag"] else noise_cov.data[np.ix_(picks, picks)]
+    for part in (matrix.diagonal(), matrix):  # the diagonal names the very channels, if it can
+        check_finite(what, part, names)
+    return np.asarray(matrix, float)
+
+
+def in_channels(forward: mne.Forward, info: mne.Info, names: list[str]) -> tuple[mne.Forward, mne.Info]:
+    """Both with just these channels, in this order. Neither is changed."""
+    if forward["sol"]["row_names"] != names:
+        forward = mne.pick_channels_forward(forward, names, ordered=True)
+    return forward, mne.pick_info(info, indices(info.ch_names, names))
 
 
 def locations(channels: list[dict[str, Any]]) -> Array:

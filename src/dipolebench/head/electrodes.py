@@ -2,7 +2,6 @@
 
 import io
 import json
-import re
 import warnings
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from mne.transforms import apply_trans, get_ras_to_neuromag_trans
 
 from dipolebench.arrays import Array
 from dipolebench.errors import InputError
-from dipolebench.files import read_with
+from dipolebench.files import coordinate_lines, read_with
 from dipolebench.head.settings import coordinate_file
 
 TABLES = (".csv", ".tsv")
@@ -101,10 +100,7 @@ def _read_coordinate_system(path: Path, positions: Points, landmarks: Points) ->
 
 
 def _read_table(path: Path) -> tuple[Points, Points]:
-    lines = path.read_text(encoding="utf-8-sig").splitlines()
-    # A title, or a spreadsheet's "sep=" line, may stand above the header.
-    headers = (i for i, line in enumerate(lines) if {"x", "y", "z"} <= set(re.findall(r"\w+", line.lower())))
-    text = io.StringIO("\n".join(lines[next(headers, 0) :]))
+    text = io.StringIO("\n".join(coordinate_lines(path)))
     table = pd.read_csv(text, sep=None, engine="python", dtype=str, keep_default_na=False)
     table = table.rename(columns=lambda column: column.strip().lower()).map(lambda cell: str(cell).strip())
     label = next((column for column in NAME_COLUMNS if column in table), None)

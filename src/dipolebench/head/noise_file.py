@@ -1,7 +1,6 @@
 """A lab's own background, from a recording or a covariance, on the channels of a head."""
 
 import contextlib
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import numpy as np
 from dipolebench.arrays import Array, check_finite
 from dipolebench.errors import InputError
 from dipolebench.files import read_with
+from dipolebench.head.channels import covariance_of, indices, partners
 
 # Half of a recording is the noise, and the other half must give its covariance.
 SHORTEST_S, SAMPLES_A_CHANNEL = 5.0, 4
@@ -38,14 +38,15 @@ class NoiseFile:
 
     def covariance(self, names: list[str]) -> Array:
         assert isinstance(self.content, mne.Covariance)
-        picks, data = self._picks(names), self.content.data
-        matrix = np.diag(data[picks]) if self.content["diag"] else data[np.ix_(picks, picks)]
-        check_finite(f"the covariance {self.path}", matrix, names)
-        return np.asarray(matrix, float)
+        return covariance_of(self.content, self._own(names), f"the covariance {self.path}")
 
     def samples(self, names: list[str]) -> Array:
         """(channels, samples), without the spans that are marked bad and those that are flat."""
-        content, picks, most = self.content, self._picks(names), MOST_VALUES // len(names)
+        content, picks, most = (
+            self.content,
+            indices(self.content.ch_names, self._own(names)),
+            MOST_VALUES // len(names),
+        )
         with mne.use_log_level("error"):
             if isinstance(content, mne.BaseEpochs):
                 trials = content[: most // len(content.times) + 2].get_data(picks)
@@ -99,20 +100,9 @@ class NoiseFile:
                 )
         return found
 
-    def _picks(self, names: list[str]) -> list[int]:
+    def _own(self, names: list[str]) -> list[str]:
         own = partners(names, self.names)
-        return [self.content.ch_names.index(own[name]) for name in names]
-
-
-def partners(names: list[str], others: list[str]) -> dict[str, str]:
-    """For each of `names` that has one, the same channel among `others`, however the file spells it."""
-    plain = {_plain(other): other for other in others}
-    return {name: name if name in others else plain[_plain(name)] for name in names if _plain(name) in plain}
-
-
-def _plain(name: str) -> str:
-    """EDF pads names with dots and adds "EEG " or "-Ref", and CTF adds its system's number."""
-    return re.sub(r"^eeg|-(ref|\d{3,4})$|[ .]", "", name.lower())
+        return [own[name] for name in names]
 
 
 def _read(path: Path) -> mne.io.BaseRaw | mne.BaseEpochs | mne.Covariance:

@@ -1,5 +1,6 @@
 """What names a head."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,3 +59,8 @@ def coordinate_file(electrodes: Path) -> Path | None:
     entities = set(electrodes.stem.split("_")[:-1])
     files = sorted(electrodes.parent.glob("*coordsystem.json"), key=lambda file: -len(file.name))
     return next((file for file in files if set(file.stem.split("_")[:-1]) <= entities), None)
+
+
+def montage_name(name: str) -> str:
+    """MNE's own name for a montage that it called `standard_...` until 1.13, as most people still do."""
+    return re.sub(r"^standard_(?=\w+$)", "colin27_", name)

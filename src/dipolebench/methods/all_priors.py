@@ -13,6 +13,11 @@ from dipolebench.solvers.priors import localise, uniform_prior
 def all_priors(
     problem: Problem, *, patches: int = PER_HEMISPHERE, smoothness: float = SMOOTHNESS, pseudo_z: bool = False
 ) -> Estimate:
+    """The priors of `mnm`, `ebb`, `ard_uni` and `gs_uni` in one ReML (Belardinelli et al. 2012, Discussion).
+
+    Each scheme finds its own source covariance, and the final ReML gives each a weight. `patches` and
+    `smoothness` are as for `ard_uni`, and `pseudo_z` takes the prior of `ebb_z` for that of `ebb`.
+    """
     library = patches_of(problem.model, patches, smoothness, bilateral=False)
     return localise(
         problem,

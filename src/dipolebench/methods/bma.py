@@ -12,7 +12,10 @@ from dipolebench.solvers.estimate import Estimate
 
 
 def bma(problem: Problem, *, schemes: Sequence[str] = ("mnm", "ebb", "ard_uni", "gs_uni")) -> Estimate:
-    """Weigh each scheme's currents by exp(F). The free energy is that of their even mixture."""
+    """Bayesian model averaging over ReML `schemes` (Belardinelli et al. 2012, Discussion).
+
+    Each scheme's currents are weighed by exp(F). The free energy is that of their even mixture.
+    """
     if isinstance(schemes, str) or not schemes:
         raise InputError(f"schemes must be a list of at least one name, not {schemes!r}")
     estimates = [scheme_named(name)(problem) for name in schemes]

@@ -1,4 +1,4 @@
-"""Sparse Bayesian learning of dipoles: their number, places and orientations, and a test for a response."""
+"""Sparse Bayesian learning of dipoles (after Tipping and Faul 2003): their number, places and directions."""
 
 import math
 from collections.abc import Sequence
@@ -17,9 +17,8 @@ from dipolebench.solvers.dipoles.posterior import describe
 from dipolebench.solvers.dipoles.search import Dipole
 from dipolebench.solvers.estimate import Dipoles, Estimate
 from dipolebench.solvers.priors import VertexPrior, weigh
-from dipolebench.solvers.response import agreement_p_value, either, response_p_value
+from dipolebench.solvers.response import SIGNIFICANT, agreement_p_value, either, response_p_value
 
-SIGNIFICANT = 0.05
 # A Bayes factor reaches 1 / p with a chance of at most p. Under this p, a dipole alone shows a response.
 FOCAL_LEVEL = 0.01
 # What the dipoles leave is model error unless it is this many times what the head model is expected to miss.
@@ -39,10 +38,9 @@ def sbl(
     max_sources: int = MAX_SOURCES,
     priors: Sequence[Array] = (),
 ) -> Estimate:
-    """Fit the trial mean with a few dipoles, and any response that they leave with a minimum norm.
+    """A few dipoles, found after Tipping and Faul (2003), and a minimum norm of any response they leave.
 
-    Dipoles are added, moved and deleted by their evidence, as in the sequential scheme of Tipping and Faul
-    (2003), after the data have been whitened in space and time.
+    Dipoles are added, moved and deleted by their evidence, in the trial mean whitened in space and time.
 
     Parameters
     ----------

@@ -9,13 +9,10 @@ import numpy as np
 
 from dipolebench.errors import InputError
 from dipolebench.head import build
-from dipolebench.head.channels import good_channels, listed
-from dipolebench.head.noise_file import NoiseFile, partners
+from dipolebench.head.channels import LOWEST_RANK, good_channels, listed, partners
+from dipolebench.head.noise_file import NoiseFile
 from dipolebench.head.regions import vertices_in
 from dipolebench.head.settings import HeadSettings
-
-# A dipole has six unknowns, and its noise needs one more.
-FEWEST_CHANNELS = 7
 
 
 def on_shared_channels(head: HeadSettings, noise: str | None, true_head: HeadSettings | None) -> HeadSettings:
@@ -30,7 +27,7 @@ def on_shared_channels(head: HeadSettings, noise: str | None, true_head: HeadSet
     for key, theirs in others.items():
         shared = list(partners(kept, theirs))
         has_each_kind = {is_eeg[name] for name in shared} == set(is_eeg.values())
-        if not has_each_kind or len(shared) < max(FEWEST_CHANNELS, min(len(kept), len(theirs)) / 2):
+        if not has_each_kind or len(shared) < max(LOWEST_RANK, min(len(kept), len(theirs)) / 2):
             raise InputError(
                 f"invalid config: robustness.{key}: it has {listed(theirs, 3)}, and lacks the head's "
                 f"{listed([name for name in kept if name not in shared], 3)}. Give as the head the "

@@ -87,7 +87,9 @@ class OutputFolder:
         renewed = {self._stage(path) for path in made & self._outdated}
         for path in left:
             stage, key = self._stage(path), self.receipts.key_of(path)
-            if stage and key and (stage in renewed or key in path.name):  # version 0.1 named files by key
+            if (
+                stage and key and (stage in renewed or key in path.name)
+            ):  # no rule reads a file named by its key
                 path.unlink()
                 with contextlib.suppress(OSError):
                     os.removedirs(path.parent)

@@ -27,10 +27,10 @@ from dipolebench.threads import one_thread
 
 @dataclass(frozen=True, eq=False)
 class DataSet:
-    head: Head
-    truth: Truth
-    problem: Problem
-    config: Config
+    head: Head  # with its `lead_field`, `channel_names` and `mesh`
+    truth: Truth  # the sources' `vertices`, `positions_mm` and `courses`
+    problem: Problem  # what the methods were given
+    config: Config  # the study's settings
 
     def invert(self, method: str) -> Estimate:
         """The estimate of one of the study's methods, with currents (vertices, samples)."""

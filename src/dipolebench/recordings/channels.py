@@ -9,7 +9,7 @@ from mne.io.constants import FIFF
 
 from dipolebench.arrays import Array, check_finite, taken
 from dipolebench.errors import InputError
-from dipolebench.head.channels import has_position, refuse_derived, sensor_type, warn_unplaced
+from dipolebench.head.channels import has_position, indices, refuse_derived, sensor_type, warn_unplaced
 from dipolebench.head.same_sensors import check_same_sensors
 
 # A channel whose range is under this share of its type's median is flat.
@@ -123,11 +123,6 @@ def run_shares(trials: Array, count: int) -> Array:
         for share, run in zip(shares, np.array_split(trials, count), strict=True):
             np.matmul(np.full(len(run), 1 / len(trials)), run.reshape(len(run), -1), out=share.reshape(-1))
     return shares
-
-
-def indices(among: list[str], names: list[str]) -> list[int]:
-    position = {name: i for i, name in enumerate(among)}
-    return [position[name] for name in names]
 
 
 def types_of(info: mne.Info, names: list[str]) -> Array:

@@ -12,7 +12,8 @@ from mne._fiff.tag import find_tag
 from mne._fiff.tree import dir_tree_find
 from mne.io.constants import FIFF
 
-from dipolebench.recordings.read import _annotated, _read, _read_events, _triggers
+from dipolebench.recordings.events import events_of
+from dipolebench.recordings.read import read_file
 
 FIF = (".fif", ".fif.gz")
 ANATOMY = ("mri/transforms/talairach.xfm", "mri/aparc+aseg.mgz")
@@ -22,18 +23,12 @@ def conditions_of(path: Path, events: str | None) -> list[str]:
     """As `read_recording` knows them. A file that cannot be read has none, and reading it says why."""
     with contextlib.suppress(Exception), mne.use_log_level("error"), warnings.catch_warnings(action="ignore"):
         is_epochs = path.name.endswith(tuple(f"epo{suffix}" for suffix in FIF))
-        found = mne.read_epochs(path, preload=False) if is_epochs else _read(path)
+        found = mne.read_epochs(path, preload=False) if is_epochs else read_file(path)
         if isinstance(found, list):
             return list(dict.fromkeys(average.comment for average in found))
         if isinstance(found, mne.BaseEpochs):
             return [name for name, code in found.event_id.items() if code in found.events[:, 2]]
-        if events is None:
-            seams = ("boundary", "new segment")
-            return [n for n in _triggers(found, None) | _annotated(found) if not n.lower().startswith(seams)]
-        is_channel = events in found.ch_names
-        return list(
-            _triggers(found, events) if is_channel else _read_events(Path(events).expanduser(), found)
-        )
+        return list(events_of(found, events))
     return []
 
 

@@ -5,7 +5,8 @@ import numpy as np
 
 from dipolebench.arrays import Array, taken
 from dipolebench.errors import InputError
-from dipolebench.recordings.channels import MOST_RUNS, indices, run_shares, trials_of
+from dipolebench.head.channels import indices
+from dipolebench.recordings.channels import MOST_RUNS, run_shares, trials_of
 from dipolebench.recordings.window import baseline_samples
 
 

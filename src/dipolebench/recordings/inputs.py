@@ -1,7 +1,6 @@
 """From the files of a recording to what `invert` takes: the one reader for the commands and the workflow."""
 
 import hashlib
-import re
 import shutil
 import warnings
 from collections.abc import Iterable, Sequence
@@ -16,8 +15,17 @@ from mne.io.constants import FIFF
 from dipolebench.digests import PACKAGE, file_digest
 from dipolebench.errors import InputError, unknown
 from dipolebench.files import read_with, written_aside
-from dipolebench.head.channels import good_channels, has_position, listed, locations, sensor_type
-from dipolebench.recordings.channels import indices, types_of
+from dipolebench.head.channels import (
+    good_channels,
+    has_position,
+    indices,
+    listed,
+    locations,
+    partners,
+    sensor_type,
+)
+from dipolebench.head.settings import montage_name
+from dipolebench.recordings.channels import types_of
 from dipolebench.recordings.read import read_recording
 
 Recording: TypeAlias = mne.Evoked | mne.BaseEpochs
@@ -77,11 +85,11 @@ def load_recording(files: RecordingFiles, condition: str | None = None) -> Recor
     recording = read_recording(
         files.recording, files.condition, baseline=files.baseline, events=files.events, epoch=files.epoch
     )
+    bads = partners(list(files.bads), recording.ch_names)
     for name in files.bads:
-        same = [own for own in recording.ch_names if _plain(own) == _plain(name)]
-        if name not in recording.ch_names and len(same) != 1:
+        if name not in bads:
             raise InputError(f"`bads`: {unknown('channel', name, recording.ch_names)}")
-        recording.info["bads"] = sorted({*recording.info["bads"], name if name in same else same[0]})
+        recording.info["bads"] = sorted({*recording.info["bads"], bads[name]})
     if files.montage:
         _set_montage(recording, str(files.montage))
     if files.channels not in (None, "all"):
@@ -93,21 +101,16 @@ def load_recording(files: RecordingFiles, condition: str | None = None) -> Recor
     return recording
 
 
-def _plain(name: str) -> str:
-    """Without what amplifiers add: `Fc5.` and `EEG FC5-Ref` are `fc5`."""
-    return re.sub(r"^eeg[ _-]*(?=[a-z])|-(ref|le|avg|[am][12])$|[ .]", "", name.lower().strip(" ."))
-
-
 def _set_montage(recording: Recording, source: str) -> None:
     from dipolebench.head.electrodes import read_electrodes  # pandas is slow to import
 
-    source = re.sub(r"^standard_(?=\w+$)", "colin27_", source)  # as most tutorials still call them
+    source = montage_name(source)
     if source not in (builtin := mne.channels.get_builtin_montages()) and not Path(source).suffix:
         raise InputError(unknown("montage", source, builtin))
     given = read_electrodes(source).get_montage().get_positions()
-    known = {_plain(name): point for name, point in given.pop("ch_pos").items()}
+    known = given.pop("ch_pos")
     names = [channel["ch_name"] for channel in recording.info["chs"] if channel["kind"] == FIFF.FIFFV_EEG_CH]
-    points = {name: known[_plain(name)] for name in names if _plain(name) in known}
+    points = {name: known[own] for name, own in partners(names, list(known)).items()}
     if not names:
         raise InputError("the recording has no EEG channel; leave out `montage`")
     if 2 * len(points) <= len(set(names) - set(recording.info["bads"])):

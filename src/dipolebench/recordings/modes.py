@@ -59,7 +59,7 @@ class Mode(Solution):
 
 @dataclass(frozen=True, eq=False)
 class RecordedModes(ModeAnalysis):
-    """What `sample_modes` returns: a `ModeAnalysis` whose `modes`, `best` and `uniform` are each a `Mode`."""
+    """What `sample_modes` returns: each of `modes`, `best` and `uniform` is a `Mode`."""
 
     modes: tuple[Mode, ...]
     uniform: Mode

@@ -7,7 +7,8 @@ import numpy as np
 
 from dipolebench.arrays import Array, check_finite, taken
 from dipolebench.errors import InputError
-from dipolebench.recordings.channels import indices, usable_channels
+from dipolebench.head.channels import indices
+from dipolebench.recordings.channels import usable_channels
 from dipolebench.recordings.observation import Observation
 from dipolebench.recordings.window import baseline_samples, less_baseline
 

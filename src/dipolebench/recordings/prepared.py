@@ -10,15 +10,14 @@ import numpy as np
 from dipolebench.arrays import check_finite, taken
 from dipolebench.errors import InputError
 from dipolebench.head import template
+from dipolebench.head.channels import LOWEST_RANK, in_channels, indices
 from dipolebench.head.sources import sources_of
 from dipolebench.methods.interface.orientation import with_loose
-from dipolebench.recordings.channels import Trials, indices, live_data, trials_of, usable_channels
+from dipolebench.recordings.channels import Trials, live_data, trials_of, usable_channels
 from dipolebench.recordings.whiten import Whitening, whitening
 from dipolebench.reduction.model import HEAD_ERRORS, Model, reduce_head
 from dipolebench.threads import one_thread
 
-# A dipole has six unknowns, and its noise needs one more.
-LOWEST_RANK = 7
 # Kept however few locations there are, so that a method sees what is noise.
 FEWEST_MODES = 32
 
@@ -111,11 +110,10 @@ def _picked(
 ) -> tuple[mne.Forward, mne.Info]:
     """With just these channels, and every projector that the whitener applies."""
     with mne.use_log_level("error"):
-        blank = mne.EvokedArray(np.zeros((len(names), 1)), mne.pick_info(info, indices(info.ch_names, names)))
+        forward, info = in_channels(forward, info, names)
+        blank = mne.EvokedArray(np.zeros((len(names), 1)), info)
         if noise_cov is not None and noise_cov["projs"]:
             blank.add_proj(noise_cov["projs"])
-        if forward["sol"]["row_names"] != names:
-            forward = mne.pick_channels_forward(forward, names, ordered=True)
     return forward, blank.info
 
 

@@ -1,9 +1,7 @@
 """Read one condition of a recording: an average, epochs, or raw data cut into epochs."""
 
 import contextlib
-import csv
 import gzip
-import re
 import tempfile
 import warnings
 from collections.abc import Sequence
@@ -12,16 +10,12 @@ from pathlib import Path
 import mne
 import numpy as np
 
-from dipolebench.arrays import Array
 from dipolebench.errors import InputError, unknown
 from dipolebench.files import read_with
+from dipolebench.recordings.events import events_of
 from dipolebench.recordings.window import baseline_samples
 
 EPOCH_S = (-0.2, 0.5)  # as in MNE
-# Where EEGLAB and BrainVision have joined two pieces of data.
-SEAM = re.compile(r"boundary$|new segment", re.IGNORECASE)
-
-Events = dict[str, Array]  # each condition's samples, counted as MNE does
 
 
 def read_recording(
@@ -50,7 +44,7 @@ def read_recording(
     """
     with mne.use_log_level("error"), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "This filename")
-        found = read_with(_read, path, "averages, epochs or raw data")
+        found = read_with(read_file, path, "averages, epochs or raw data")
         if isinstance(found, mne.io.BaseRaw):
             recording = _cut(found, path, condition, events, epoch or EPOCH_S)
         elif events or epoch:
@@ -69,11 +63,11 @@ def read_recording(
     return recording
 
 
-def _read(path: Path) -> list[mne.Evoked] | mne.BaseEpochs | mne.io.BaseRaw:
+def read_file(path: Path) -> list[mne.Evoked] | mne.BaseEpochs | mne.io.BaseRaw:
     if path.name.endswith("ave.fif.gz"):  # MNE would unpack it anew at each step back, for a second in all
         with tempfile.TemporaryDirectory() as folder:
             (plain := Path(folder, path.stem)).write_bytes(gzip.decompress(path.read_bytes()))
-            return _read(plain)
+            return read_file(plain)
     if path.name.lower().endswith((".fif", ".fif.gz")):
         with contextlib.suppress(ValueError):  # what MNE raises for a FIF file of another kind
             if averages := [evoked for evoked in mne.read_evokeds(path) if evoked.kind == "average"]:
@@ -118,14 +112,7 @@ def _cut(
             f"an epoch from {start:g} to {end:g} s does not fit into the {raw.duration:.3g} s of {path}; "
             "give as `epoch` its start and then its end, in seconds"
         )
-    seams = {name: f"BAD {name}" for name in raw.annotations.description if SEAM.match(name)}
-    raw.annotations.rename(seams)
-    if events is None:
-        found = _triggers(raw, None) | _annotated(raw)
-    elif str(events) in raw.ch_names:
-        found = _triggers(raw, str(events))
-    else:
-        found = read_with(lambda file: _read_events(file, raw), events, "events")
+    found = events_of(raw, events)
     if not found:
         raise InputError(
             f"{events or path} has no events; give as `events` a trigger channel, or a table (.tsv) with "
@@ -140,35 +127,3 @@ def _cut(
             "bad segments; change `epoch` or `events`"
         )
     return epochs
-
-
-def _by_code(rows: Array) -> Events:
-    return {str(code): rows[rows[:, 2] == code, 0] for code in np.unique(rows[:, 2])}
-
-
-def _triggers(raw: mne.io.BaseRaw, channel: str | None) -> Events:
-    if channel is None and "stim" not in raw:
-        return {}
-    # BioSemi keeps the amplifier's state above the 16 bits of the trigger.
-    mask = 2**16 - 1 if str(raw.filenames[0]).lower().endswith(".bdf") else None
-    return _by_code(mne.find_events(raw, channel, shortest_event=1, mask=mask))
-
-
-def _annotated(raw: mne.io.BaseRaw) -> Events:
-    names = {name for name in raw.annotations.description if not name.lower().startswith(("bad", "edge"))}
-    codes = {str(name): code for code, name in enumerate(sorted(names), 1)}
-    rows = mne.events_from_annotations(raw, codes)[0] if codes else np.zeros((0, 3), int)
-    return {name: rows[rows[:, 2] == code, 0] for name, code in codes.items()}
-
-
-def _read_events(path: Path, raw: mne.io.BaseRaw) -> Events:
-    if path.suffix.lower() == ".tsv":
-        rows = list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines(), delimiter="\t"))
-        if rows and "onset" not in rows[0]:
-            raise InputError(f"{path} needs a column `onset`, in seconds, and tabs between its columns")
-        names = np.array([(row.get("trial_type") or row.get("value") or "event").strip() for row in rows])
-        samples = raw.first_samp + np.round([float(row["onset"]) * raw.info["sfreq"] for row in rows])
-        return {str(name): samples[names == name].astype(int) for name in np.unique(names)}
-    if path.suffix.lower() in (".csv", ".vmrk", ".edf") or "annot" in path.name:
-        return _annotated(raw.copy().set_annotations(mne.read_annotations(path, raw.info["sfreq"])))
-    return _by_code(mne.read_events(path))

@@ -6,8 +6,7 @@ import mne
 import numpy as np
 
 from dipolebench.arrays import Array
-from dipolebench.head.channels import has_position, locations, sensor_type
-from dipolebench.recordings.channels import indices
+from dipolebench.head.channels import has_position, indices, locations, sensor_type
 from dipolebench.recordings.result import Inversion
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import mne
 import numpy as np
 
-from dipolebench.arrays import Array, check_finite
+from dipolebench.arrays import Array
 from dipolebench.errors import InputError
-from dipolebench.head.channels import signal_projector
-from dipolebench.recordings.channels import Trials, indices, types_of
+from dipolebench.head.channels import covariance_of, signal_projector
+from dipolebench.recordings.channels import Trials, types_of
 
 # Noise variances under this share of the mean are rounding error: float32 leaves about 3e-7.
 NULL_VARIANCE = 1e-5
@@ -45,7 +45,7 @@ def whitening(
         )
     projections = [*info["projs"], *(noise_cov["projs"] if noise_cov is not None else ())]
     projector = signal_projector(projections, names, types)
-    covariance = np.eye(len(names)) if noise_cov is None else _covariance(noise_cov, names)
+    covariance = np.eye(len(names)) if noise_cov is None else covariance_of(noise_cov, names)
     variances = np.vecdot(projector @ covariance, projector)
     for kind in np.unique(types):
         if not variances[types == kind].mean() > 0:
@@ -58,14 +58,6 @@ def whitening(
     kept = values > NULL_VARIANCE * values.mean()
     rows = (vectors[:, kept] / np.sqrt(values[kept])).T @ scaled
     return Whitening(names, types, variances, span @ vectors[:, kept], rows)
-
-
-def _covariance(noise_cov: mne.Covariance, names: list[str]) -> Array:
-    picks = indices(noise_cov.ch_names, names)
-    matrix = np.diag(noise_cov.data[picks]) if noise_cov["diag"] else noise_cov.data[np.ix_(picks, picks)]
-    check_finite("the noise covariance", matrix.diagonal(), names)
-    check_finite("the noise covariance", matrix, names)
-    return np.asarray(matrix, float)
 
 
 def _span(scaled: Array, trials: Trials) -> Array:

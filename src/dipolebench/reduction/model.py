@@ -21,7 +21,9 @@ T = TypeVar("T")
 MODE_THRESHOLD = np.exp(-16)
 # Eigenvalues of L L' under this share of the largest are rounding error of a float32 lead field.
 RANK_THRESHOLD = 1e-13
-# A share of the lead field's power that is well above that, and well under the modes' threshold.
+# So is a field with under this share of the strongest one's power.
+SILENT = 1e-12
+# A share of the lead field's power that is well above both, and well under the modes' threshold.
 PADDING = 1e-9
 
 

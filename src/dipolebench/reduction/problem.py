@@ -17,18 +17,18 @@ from dipolebench.reduction.temporal import Timing, temporal_modes
 class Problem:
     """One data set in the spatial modes of its model. It never holds the truth."""
 
-    model: Model
+    model: Model  # what depends on the head alone
     mean: Array  # (spatial modes, samples), the trial mean at full time resolution
-    n_trials: int
+    n_trials: int  # in `mean`
     noise_cov: Array  # (spatial modes, spatial modes) of one trial; that of `mean` is this over `n_trials`
     temporal_modes: Array  # (samples, temporal modes), orthonormal
     covariance: Array  # (spatial modes, spatial modes), the mean of y y' over trials and temporal modes
     n_samples: int  # how many y went into `covariance`
-    timing: Timing
+    timing: Timing  # `sfreq` and `band_hz`
     # What a recording adds.
     baseline: Array | None = None  # (spatial modes, samples), the trial mean before the stimulus
     n_before: int = 0  # how many of the first samples of `mean` are in that baseline too
-    read_parts: Callable[[], Array | None] | None = None  # gives `parts`
+    read_parts: Callable[[], Array | None] | None = None
     noise_is_known: bool = True  # False if `noise_cov` had to be guessed from the mean itself
     p_value: float | None = None  # that the data are only noise, if they were tested before their reduction
     weigh_for_mean: bool = False  # whether a prior that was learned from all trials is weighed on their mean
@@ -42,6 +42,7 @@ class Problem:
 
     @property
     def mesh(self) -> Mesh:
+        """The vertices' `positions_mm` and `triangles`."""
         return self.model.mesh
 
     @property

@@ -15,6 +15,7 @@ from dipolebench.analysis.statistics.advice import RULE
 from dipolebench.analysis.statistics.scores import SEARCH_SIZE_MM
 from dipolebench.report.advice import TOLD
 from dipolebench.report.ranking import CHOICES
+from dipolebench.report.references import cited
 from dipolebench.report.section import Block, Section
 
 
@@ -50,7 +51,7 @@ def render(sections: Sequence[Section], claims: Sequence[Claim]) -> str:
         firm=FIRM,
         before_claims=[block for section in claimed for block in section.before_claims],
         figures=ChainMap(*figures),
-        references=sorted({work for section in sections for work in section.references}),
+        cited=cited,
     )
 
 

@@ -20,11 +20,10 @@ from dipolebench.arrays import Array
 from dipolebench.files import filled_aside
 from dipolebench.head import template
 from dipolebench.head.atlas import PLACE_COLUMNS, place, point
-from dipolebench.head.channels import locations
+from dipolebench.head.channels import indices, locations
 from dipolebench.head.digitised import read_digitised
 from dipolebench.head.subject import read_bem
 from dipolebench.head.surfaces import Surface
-from dipolebench.recordings.channels import indices
 from dipolebench.recordings.estimates import save_estimate, volume_image
 from dipolebench.recordings.induced import oscillations
 from dipolebench.recordings.peaks import COLUMNS, LOBE_MM, peak_rows
@@ -34,6 +33,7 @@ from dipolebench.report import recording_words as words
 from dipolebench.report.figures.estimate import TIME_COURSES, draw_estimate
 from dipolebench.report.figures.sensors import TYPES, draw_fit, draw_head
 from dipolebench.report.figures.source_slices import MOST_SOURCES, draw_sources
+from dipolebench.report.references import cited
 
 FIGURES = ("sources", "estimate", "fit", "head")
 # All that may be written, so that nothing stays of an earlier result in the same folder.
@@ -92,6 +92,7 @@ def save_result(
             figures=figures,
             methods=words.methods_paragraph(result, settings, record["versions"]),
             record=record,
+            cited=cited,
             point=point,
             place=place,
             encoded=lambda name: base64.b64encode((aside / name).read_bytes()).decode(),

@@ -16,8 +16,8 @@ from dipolebench.recordings.result import Inversion
 from dipolebench.recordings.sensor_fit import left_out
 from dipolebench.reduction.temporal import EVERY_FREQUENCY
 from dipolebench.report.figures.sensors import TYPES
+from dipolebench.solvers.response import SIGNIFICANT
 
-SIGNIFICANT = 0.05
 NAMED_SOURCES = 3
 Row = Mapping[str, Any]
 
@@ -159,7 +159,9 @@ def _noise(result: Inversion) -> str:
         source = "the scatter of the trials" if problem.noise_is_known else "the average itself"
         return f"The noise of the data was estimated from {source}"
     if noise_cov.get("method") == OWN_BASELINE:
-        return "The data were whitened with the trials' covariance before time 0 (Ledoit-Wolf shrinkage)"
+        return (
+            "The data were whitened with the trials' covariance before time 0, shrunk (Ledoit and Wolf 2004)"
+        )
     return "The data were whitened with the given noise covariance"
 
 
@@ -172,7 +174,7 @@ def _head(result: Inversion, settings: Row) -> str:
         )
         subject = spaces[0].get("subject_his_id")
         return f"The given forward model had {n:,} locations {kind}{f' of {subject}' * bool(subject)}."
-    cortex = f"The fsaverage cortex ({n:,} locations, without the medial wall) was"
+    cortex = f"The fsaverage cortex (Fischl et al. 1999; {n:,} locations, without the medial wall) was"
     if settings.get("bem"):
         return f"{cortex} fitted into the subject's own boundary element model, which gave the lead field."
     layers = ["one layer for MEG"] * bool(types - {"eeg"}) + ["three layers for EEG"] * ("eeg" in types)

@@ -1,5 +1,6 @@
 """The words and tables of the report's section on realistic conditions. Every number comes from the cube."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -77,7 +78,7 @@ def body(cube: xr.Dataset, pictures: Sequence[Path]) -> list[Block]:
         blocks += [
             heading("sbl against its rivals"),
             paragraph(
-                "The rival is the best of the other methods, by the same rule as above. A change "
+                "The rival is the best method that is no variant of sbl, by the same rule as above. A change "
                 "is the score of sbl less the rival's."
             ),
             table(["Scenario", "Rival", "Its miss rate", "That of sbl", *differences], rows, paired),
@@ -94,10 +95,12 @@ def body(cube: xr.Dataset, pictures: Sequence[Path]) -> list[Block]:
 
 def _against_rivals(cube: xr.Dataset, scores: Mapping[str, Array]) -> Iterator[list[str]]:
     methods, told = labels(cube, "method"), cube["told_n_sources"].values
-    if "sbl" not in methods or len(methods) == 1:
+    settings = json.loads(cube.attrs["settings"])["methods"]
+    variants = [method["name"] for method in settings if method["function"] == "sbl"]
+    others = np.flatnonzero(~np.isin(methods, variants))
+    if "sbl" not in methods or not len(others):
         return
     own, misses = methods.index("sbl"), scores["miss"]
-    others = np.delete(np.arange(len(methods)), own)
     for i, title in enumerate(case_titles(cube)):
         rival = others[advise(scores["sai"][i, others], 1 - misses[i, others], told[others].tolist()).best]
         rates = _mean(misses[i, rival]), _mean(misses[i, own])

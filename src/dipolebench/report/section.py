@@ -19,7 +19,6 @@ class Section(NamedTuple):
     headline: str = ""  # the finding in a sentence or two, for the top of the page and for the terminal
     ranking: Mapping[str, Any] = {}  # its cases for the reader to pick, from `ranking.ranking`
     before_claims: Sequence[Block] = ()  # shown if a claim that names one of its figures was judged
-    references: Sequence[str] = ()  # the works that it cites, in full
 
 
 def heading(text: str) -> Block:

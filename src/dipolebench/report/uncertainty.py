@@ -11,7 +11,6 @@ from dipolebench.analysis.ambiguity.sensors import TITLES
 from dipolebench.analysis.labels import number, place
 from dipolebench.arrays import Array
 from dipolebench.head.atlas import AAL, Anatomy, aal_anatomy
-from dipolebench.report import references
 from dipolebench.report.figures import catalogue
 from dipolebench.report.section import (
     Block,
@@ -32,7 +31,7 @@ INTRODUCTION = (
     "A sparse method explains the data by a few sources, but other sets of sources may explain them about as "
     "well. To find those, the solver is started from many random samples of the posterior: of all the "
     "currents that the data make plausible. The method is that of Bekhti et al. (2018); the experiments and "
-    "claims here are from their slides (2019)."
+    "claims here are from their slides (Bekhti et al. 2019)."
 )
 TERMS = {
     "irMxNE": "The iteratively reweighted mixed-norm estimate. It minimises an objective, the misfit plus an "
@@ -84,7 +83,6 @@ def uncertainty_section(
         body,
         made_from(cubes[0].attrs) | {"Settings": dict(settings)},
         f"How far apart rival explanations of the same data by a few sources lie: {'; '.join(spreads)}.",
-        references=references.SPARSE,
     )
 
 

@@ -157,7 +157,6 @@ SCORES = {
     ),
     "cpu_seconds": Score("CPU time", "CPU time of the inversion", "s", None),
 }
-PAPER_SCORES = ("sai", "tai", "recall", "free_energy")
 STUDY_SCORES = tuple(name for name, each in SCORES.items() if each.in_study)
 
 

@@ -26,7 +26,7 @@ def toy_head() -> tuple[Array, Mesh]:
     return 1e-5 * (SENSOR_HEIGHT_MM / mesh.distances_mm(sensors)) ** 3, mesh
 
 
-def toy_problem(vertex: int = 27, amplitude: float = 1e-8) -> Problem:
+def toy_data_set(vertex: int = 27, amplitude: float = 1e-8) -> Problem:
     """40 trials with a 10 Hz source of `amplitude` A m, in noise as strong as a source of 1 nA m."""
     return sine_problem(reduce_head(*toy_head()), vertex, amplitude, noise=1e-14)
 

@@ -4,14 +4,13 @@ import numpy as np
 from scipy.linalg import blas
 
 from dipolebench.arrays import Array
+from dipolebench.reduction.model import SILENT
 from dipolebench.reduction.problem import Problem
 from dipolebench.solvers.gaussian import inverse_cholesky, mean_diagonal
 from dipolebench.solvers.priors import BLOCK, TurnedPrior, VertexPrior
 
 # Diagonal loading, as a share of the mean variance, that lets noise-free data be factorised.
 LOADING = 1e-12
-# A vertex whose l'l is under this share of the largest is silent, and would get unbounded variance.
-SILENT = 1e-12
 # A direction with under this share of a location's l'l is not seen, like a radial one in MEG.
 UNSEEN = 1e-3
 

@@ -39,7 +39,7 @@ class Estimate:
     filter: Callable[[Array], Array] | None = None
     # For a map without a unit, such as dSPM: the statistic is `currents` times this.
     to_statistic: float | None = None
-    dipoles: Dipoles | None = None
+    dipoles: Dipoles | None = None  # if the method fits dipoles: their places, filters and 95% radii
     p_value: float | None = None  # that the data are only noise, if the method has a test of its own
     # If not the problem's own: the model, with other orientations, whose columns `currents` belong to.
     model: Model | None = None

@@ -7,8 +7,9 @@ import numpy as np
 
 from dipolebench.arrays import Array
 from dipolebench.errors import InputError
+from dipolebench.reduction.model import SILENT
 from dipolebench.reduction.problem import Problem
-from dipolebench.solvers.beamformer import SILENT, best_axes
+from dipolebench.solvers.beamformer import best_axes
 from dipolebench.solvers.estimate import Estimate
 from dipolebench.solvers.subspace import temporal_basis
 

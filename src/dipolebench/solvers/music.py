@@ -3,9 +3,7 @@
 import numpy as np
 
 from dipolebench.arrays import Array
-
-# A direction with under this share of its location's power has no field: it is radial, or already fitted.
-SILENT = 1e-12
+from dipolebench.reduction.model import SILENT
 
 
 def scan(blocks: Array, data: Array, n_sources: int, *, truncate: bool) -> tuple[Array, Array]:
@@ -16,6 +14,7 @@ def scan(blocks: Array, data: Array, n_sources: int, *, truncate: bool) -> tuple
     """
     signal, rows = np.linalg.eigh(data @ data.T)[1][:, -n_sources:], blocks.reshape(-1, len(data))
     grams = np.vecdot(blocks[:, :, None], blocks[:, None])
+    # A direction under this floor has no field: it is radial, or already fitted.
     floor, span = SILENT * np.trace(grams, axis1=1, axis2=2)[:, None], np.zeros((len(data), 0))
     locations, moments = [], []
     for k in range(n_sources):

@@ -12,9 +12,9 @@ import numpy as np
 from dipolebench.arrays import Array
 from dipolebench.reduction.model import Model
 from dipolebench.reduction.noise import shrunk_covariance
+from dipolebench.solvers.response import SIGNIFICANT
 
 PERMUTATIONS = 1999
-LEVEL = 0.05
 MOST_PATTERNS = 6
 # About this many beamformers, spread over the brain in random orientations, look for a change,
 # with this many principal components. One of which earlier filters leave under this share is theirs.
@@ -49,13 +49,15 @@ def power_change(first: Array, second: Array, model: Model, *, paired: bool, str
 
     changes = weights @ _powers(probes, first, second)
     largest = np.abs(changes).max(axis=1)
-    threshold = np.quantile(largest, 1 - LEVEL, method="higher")
+    threshold = np.quantile(largest, 1 - SIGNIFICANT, method="higher")
     p_value = float(np.mean(largest >= largest[0]))
 
     values, vectors = np.linalg.eigh(change)
     # Half of a semicircle's mass lies within 0.404 of its radius.
     clear = np.abs(values) > EDGE_MARGIN * np.median(np.abs(values)) / 0.404
-    order = np.argsort(-np.abs(values))[: min(MOST_PATTERNS, np.count_nonzero(clear) * (p_value < LEVEL))]
+    order = np.argsort(-np.abs(values))[
+        : min(MOST_PATTERNS, np.count_nonzero(clear) * (p_value < SIGNIFICANT))
+    ]
     filters = list(vectors.T[order])
     while len(filters) < MOST_PATTERNS:
         span = np.reshape(filters, (-1, len(change)))

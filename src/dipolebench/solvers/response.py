@@ -17,6 +17,8 @@ from dipolebench.reduction.noise import samples_per_dof
 from dipolebench.reduction.problem import Problem
 from dipolebench.reduction.temporal import spectrum_of
 
+# Under this p-value there is a response.
+SIGNIFICANT = 0.05
 # Only this many of the loudest noise patterns are whitened. Whitening the quiet ones would favour the samples
 # from which the covariance came, which are usually those of the baseline.
 WHITENED = 30

@@ -21,15 +21,14 @@ CANDIDATES = 64
 
 @dataclass(frozen=True, eq=False)
 class ModeAnalysis:
-    """The distinct `modes`, commonest first, and how often each chain reached them.
+    """The distinct modes, and how often each chain reached them.
 
-    `visits` has, for each chain, the index in `modes` of each sample. `uniform` is irMxNE's own solution.
     In the result of `merged`, a mode stands for all that lie near it, and `exact` has them one by one.
     """
 
-    modes: tuple[Solution, ...]
-    visits: tuple[Array, ...]
-    uniform: Solution
+    modes: tuple[Solution, ...]  # commonest first
+    visits: tuple[Array, ...]  # for each chain, the index in `modes` of each sample
+    uniform: Solution  # irMxNE's own solution
     chains: tuple[Chain, ...]
     n_locations: int
     tolerance: float

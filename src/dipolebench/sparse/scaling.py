@@ -6,10 +6,9 @@ import numpy as np
 
 from dipolebench.arrays import Array
 from dipolebench.errors import InputError
+from dipolebench.reduction.model import SILENT
 from dipolebench.sparse.problem import Problem, Solution, block_eigenvalues, block_norms, check_arrays
 
-# Forward models are stored as float32, so a location this much weaker than the strongest is rounding error.
-SILENT = 1e-6
 # The bound on the chance that pure noise gives a source under the default penalty.
 FALSE_ALARM = 0.05
 # MNE scales the gain so that lam_max has this value, which makes its alpha a percentage.
@@ -118,9 +117,9 @@ def scale_problem(
     norms = block_norms(blocks)
     if not norms.any():
         raise InputError("gain is zero everywhere")
-    audible = norms > SILENT * norms.max()
+    seen = norms > np.sqrt(SILENT) * norms.max()
     weights = np.zeros(len(blocks))
-    weights[audible] = norms[audible] ** -depth
+    weights[seen] = norms[seen] ** -depth
     blocks *= weights[:, None, None]
     weighted = blocks.reshape(-1, len(gain)).T
 

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 from dipolebench.analysis.group.truth import true_positions
 from dipolebench.analysis.labels import number
-from dipolebench.analysis.statistics.student import ALPHA
 from dipolebench.errors import InputError
+from dipolebench.solvers.response import SIGNIFICANT
 
 # A job's outcome.json, and what `joined` adds to it.
 Outcome = dict[str, Any]
@@ -97,7 +97,7 @@ def counted(outcome: Outcome) -> list[dict[str, Any]]:
 def status(outcome: Outcome) -> str:
     if "error" in outcome:
         return f"failed: {outcome['error']}"
-    if outcome["p_value"] >= ALPHA:
+    if outcome["p_value"] >= SIGNIFICANT:
         return "no response"
     return "ok" if outcome["sources"] else "no source"
 

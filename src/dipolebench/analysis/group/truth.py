@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from dipolebench.errors import InputError
-from dipolebench.files import read_with
+from dipolebench.files import coordinate_lines, read_with
 
 # No head reaches so far from its origin, and no set of sources is so close to it unless it is in metres.
 FURTHEST_MM, NEAREST_MM = 200, 0.5
@@ -52,10 +52,7 @@ def true_positions(path: str, frame: str, labels: Mapping[str, Iterable[str]]) -
 
 
 def _cells(path: Path) -> list[list[str]]:
-    lines = path.read_text(encoding="utf-8-sig").splitlines()
-    # A title, or a spreadsheet's "sep=" line, may stand above the header.
-    headers = (i for i, line in enumerate(lines) if set("xyz") <= set(re.findall("[a-z]+", line.lower())))
-    lines = lines[next(headers, 0) :] or [""]
+    lines = coordinate_lines(path) or [""]
     delimiter = next((mark for mark in "\t;,|" if mark in lines[0]), " ")
     rows = [
         [cell.strip() for cell in row]

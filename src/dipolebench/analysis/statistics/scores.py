@@ -5,12 +5,15 @@ at one location are therefore not independent, and only locations are.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from dipolebench.analysis.labels import decibels, method_label
 from dipolebench.arrays import Array
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 ACCURACIES = ("sai", "tai", "recall")
 SEARCH_SIZE_MM = 14.0  # of the paper's tests; the nearest on the grid is 13.9
@@ -20,14 +23,8 @@ class NotRun(LookupError):
     """The cube lacks what was asked for."""
 
 
-class Cube(Protocol):
-    """The arrays of `scores.nc` by name: an xarray data set, or any store of them."""
-
-    def __getitem__(self, name: str) -> Any: ...
-
-
 class Scores:
-    def __init__(self, cube: Cube, settings: Mapping[str, Any] | None = None) -> None:
+    def __init__(self, cube: "xr.Dataset", settings: Mapping[str, Any] | None = None) -> None:
         self.methods: list[str] = np.asarray(cube["method"]).tolist()
         self.configurations: list[str] = np.asarray(cube["configuration"]).tolist()
         self.snrs: list[float] = np.asarray(cube["snr_db"]).tolist()

@@ -12,7 +12,7 @@ from dipolebench.methods.interface.run import Method, call_method, takes_evoked
 from dipolebench.reduction.model import model_of
 from dipolebench.reduction.problem import Problem
 from dipolebench.scoring.peaks import image
-from dipolebench.simulation.toy import STEP_MM, sine_problem, toy_problem
+from dipolebench.simulation.toy import STEP_MM, sine_problem, toy_data_set
 
 SOURCE = 27
 # A power of two, so that scaled data have the same digits.
@@ -27,7 +27,7 @@ def check_method(method: str | Method, **options: Any) -> None:
     noise it must not fail. A method of MNE's form gets 64 electrodes over a coarse template cortex.
     """
     function = load(method) if isinstance(method, str) else method
-    make = _on_template if takes_evoked(function, options) else toy_problem
+    make = _on_template if takes_evoked(function, options) else toy_data_set
 
     def currents(problem: Problem) -> Array:
         try:

@@ -6,22 +6,21 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field, model_validator
 
 from dipolebench.errors import unknown
-from dipolebench.head.settings import MEG_SYSTEMS, OPM_OFFSET_MM, SPACINGS, HeadSettings
+from dipolebench.head.settings import MEG_SYSTEMS, OPM_OFFSET_MM, SPACINGS, HeadSettings, montage_name
 from dipolebench.pipeline.config.base import File, Number, Settings, Whole, one_of
-
-# The names under which MNE knew two montages until 1.13, and under which most people still do.
-MONTAGE_ALIASES = {"standard_1020": "colin27_1020", "standard_1005": "colin27_1005"}
 
 
 def _montages() -> list[str]:
     import mne  # a head without EEG does not pay for this
 
-    return [*mne.channels.get_builtin_montages(), *MONTAGE_ALIASES]
+    return mne.channels.get_builtin_montages()
 
 
 def _electrodes(name: str) -> str:
-    if Path(name).expanduser().is_file() or name in _montages():
-        return MONTAGE_ALIASES.get(name, name)
+    if Path(name).expanduser().is_file():
+        return name
+    if montage_name(name) in _montages():
+        return montage_name(name)
     if Path(name).suffix[1:].isalpha():
         raise ValueError(f"the file {name!r} does not exist")
     raise ValueError(unknown("montage", name, _montages()))
@@ -89,6 +88,6 @@ def _key_for(name: str) -> str:
         return "meg"
     if name.lower().endswith((".fif", ".fif.gz")):
         return "forward" if "fwd" in Path(name).name.lower() else "recording"
-    if Path(name).suffix or name in _montages():
+    if Path(name).suffix or montage_name(name) in _montages():
         return "eeg"
     raise ValueError(unknown("head", name, [*MEG_SYSTEMS, *_montages()]))

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
 
-from dipolebench.pipeline.config.base import LISTED, Number, Settings
+from dipolebench.pipeline.config.base import LISTED, Number, Settings, existing
 from dipolebench.pipeline.config.head import HeadSection
 from dipolebench.simulation.scenarios import SENSOR_NOISE
 
@@ -32,12 +32,6 @@ def _named(heads: Any) -> Any:
         raise ValueError("two heads have the same name, or names that differ only in case")
     # Numbers sort by their value, so that opm32 comes before opm128.
     return dict(sorted(pairs, key=lambda pair: re.sub(r"\d+", lambda n: n[0].zfill(40), pair[0])))
-
-
-def _recording(path: str) -> str:
-    if not Path(path).expanduser().exists():  # some formats are folders
-        raise ValueError(f"the file {path!r} does not exist")
-    return path
 
 
 def _density(value: float) -> float:
@@ -118,7 +112,10 @@ class LabKeys(Settings):
         description="With `amplitude_nam`, white noise in one √Hz. Null is none beside `noise`, and else "
         f"`{{{', '.join(f'{key}: {value:g}' for key, value in SENSOR_NOISE.items())}}}`.",
     )
-    noise: Annotated[str, Field(min_length=1), AfterValidator(_recording)] | None = Field(
+    noise: (
+        Annotated[str, Field(min_length=1), AfterValidator(lambda path: existing(path, or_folder=True))]
+        | None
+    ) = Field(
         None, description="A recording in any format that MNE reads, or a `-cov.fif`, as the background."
     )
     region: Region | None = Field(

@@ -6,7 +6,6 @@ from dipolebench.pipeline.jobs.stored_scores import load_scores
 from dipolebench.pipeline.jobs.stored_text import save_json
 from dipolebench.report import robustness, study
 from dipolebench.report.ranking import ranking, scenarios_headline
-from dipolebench.report.references import PAPER
 from dipolebench.report.section import Section, made_from
 from dipolebench.report.uncertainty import uncertainty_section
 
@@ -22,7 +21,6 @@ def describe_study(job: Job) -> None:
         study.headline(scores, cases),
         cases,
         study.before_claims(params["changed"]),
-        [PAPER],
     )
     save_json(job, section)
 
@@ -36,5 +34,5 @@ def describe_robustness(job: Job) -> None:
     cube = read_cube(job.input("cube"))
     summary, body = robustness.summary(cube), robustness.body(cube, job.inputs["figures"])
     cases = ranking(cube, job.params["meanings"])
-    section = Section("Realistic conditions", summary, body, made_from(cube.attrs), references=[PAPER])
+    section = Section("Realistic conditions", summary, body, made_from(cube.attrs))
     save_json(job, section._replace(headline=scenarios_headline(cases), ranking=cases))

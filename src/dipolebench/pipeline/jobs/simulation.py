@@ -63,7 +63,7 @@ def _lab(job: Job, study: Simulator, settings: HeadSettings) -> Lab:
 
 def _as_seen(true: Head, stored: Stored, study: Simulator, own: Stored) -> Head:
     """The true head on the channels of the study's, and through head coordinates in its MRI coordinates."""
-    from dipolebench.head.noise_file import partners  # imports MNE
+    from dipolebench.head.channels import partners  # imports MNE
 
     theirs = true.channel_names.tolist()
     rows = list(map(theirs.index, partners(study.head.channel_names.tolist(), theirs).values()))

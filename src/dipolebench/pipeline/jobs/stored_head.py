@@ -70,13 +70,13 @@ def load_model(path: Path) -> Model:
 def _forward(stored: Stored) -> tuple["mne.Forward", "mne.Info"]:
     import mne
 
-    names = stored["channel_names"].tolist()
+    from dipolebench.head.channels import in_channels
+
     with TemporaryDirectory() as folder, mne.use_log_level("error"):
         for name in (FORWARD, INFO):
             stored[name].tofile(Path(folder, name))
         forward, info = mne.read_forward_solution(Path(folder, FORWARD)), mne.io.read_info(Path(folder, INFO))
-        info = mne.pick_info(info, mne.pick_channels(info.ch_names, names, ordered=True))
-        return mne.pick_channels_forward(forward, names, ordered=True, copy=False), info
+        return in_channels(forward, info, stored["channel_names"].tolist())
 
 
 def _mesh(stored: Stored) -> Mesh:
