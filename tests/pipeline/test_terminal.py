@@ -86,3 +86,9 @@ def test_the_time_left_counts_each_rule_at_its_own_pace_and_jobs_that_run_togeth
     # One quick job, four slow ones and a second of the running one, on two cores.
     assert jobs.seconds(10) == pytest.approx((1 + 40 + 1) / 2)
     assert list(map(in_words, (0.2, 89, 600, 9000))) == ["1 s", "89 s", "10 min", "2.5 h"]
+
+
+def test_a_target_that_the_config_cannot_serve_gets_a_message_and_no_traceback(tmp_path):
+    output = Study(tmp_path).snakemake("recordings", "--cores", 1, succeeds=False)
+    assert "error: the config has no `recordings`" in output
+    assert "Traceback" not in output

@@ -62,7 +62,7 @@ def test_chains_that_disagree_fail_and_leave_only_a_partial_result(finished, tmp
     study = finished.copy(tmp_path / "copy")
     target = "results/uncertainty/modes-simulated-meg102.nc"
     (study.folder / target).unlink()
-    study.configure(uncertainty=TINY | {"tolerance": 0.001, "max_samples": 30, "snr_db": -5})
+    study.configure(uncertainty=TINY | {"tolerance": 0.001, "max_samples": 30, "snr_db": -10})
     output = study.snakemake(target, "--cores", CORES, succeeds=False)
     assert "after 30 samples, the chains still differ" in output
     assert not (study.folder / target).exists()

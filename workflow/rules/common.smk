@@ -34,9 +34,6 @@ with without_traceback():
     GRIDS, HEADS = STUDY.parts | ROBUSTNESS.parts, STUDY.heads | ROBUSTNESS.heads
     REGIONS = {"study": None} | dict.fromkeys(ROBUSTNESS.parts, ROBUSTNESS.region)
     GROUP = Group.of(CONFIG.recordings)
-    ASKED = workflow.dag_settings.targets if workflow.dag_settings else ()
-    if "recordings" in ASKED and workflow.modifier.is_main_snakefile():
-        GROUP.check_any()  # here, as an input function's error would come with a traceback
     HEAD_SIZES = {target: grid.head_size for target, grid in GRIDS.items()}
 
 UNCERTAINTY = CONFIG.uncertainty

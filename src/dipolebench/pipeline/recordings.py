@@ -76,12 +76,9 @@ class Group:
         }
         return cls(found, dict(sorted(given.items())))
 
-    def check_any(self) -> None:
+    def jobs(self) -> list[dict[str, str]]:
         if not self.recordings:
             raise InputError("the config has no `recordings`; add entries with a `name` and an `evoked` file")
-
-    def jobs(self) -> list[dict[str, str]]:
-        self.check_any()
         return [
             {"recording": recording, "condition": condition, "method": method}
             for recording in self.recordings
