@@ -4,7 +4,6 @@ Run it as `python benchmarks/recordings.py [SIZE ...] [METHOD ...]`.
 """
 
 import sys
-import tracemalloc
 import warnings
 from functools import partial
 
@@ -14,7 +13,7 @@ from mne.beamformer import apply_dics_csd, apply_lcmv, make_dics, make_lcmv, rap
 from mne.inverse_sparse import gamma_map, mixed_norm
 from mne.minimum_norm import apply_inverse, make_inverse_operator
 from mne.time_frequency import csd_fourier
-from timing import cpu_seconds
+from timing import peak_mb, seconds
 
 import dipolebench
 from dipolebench.head.build import build_forward
@@ -99,12 +98,6 @@ def cases(data, forward, cov, n_sources):
     yield "DICS", dics, {"induced": {"activity": "induced", "band": (8, 13), **windows}}
 
 
-def seconds(call):
-    """The best of as many calls as fit into about two seconds, after one that compiles and imports."""
-    first = cpu_seconds(call)
-    return first if first > 10 else cpu_seconds(call, int(np.clip(2 / first, 2, 20)))
-
-
 def compare(data, forward, cov, n_sources, only=()):
     head = dipolebench.prepare(data, forward, cov)
 
@@ -121,13 +114,9 @@ def compare(data, forward, cov, n_sources, only=()):
             if isinstance(data, mne.BaseEpochs) and options.get("method") == name:
                 pooled = seconds(ours(forward, cov, **options, trial_handling="pooled"))
                 line += f", pooled{theirs / pooled:6.1f}x"
-            tracemalloc.start()
-            ours(forward, cov, **options)()
             print(
-                f"{line}, {tracemalloc.get_traced_memory()[1] / 2**20:4.0f} MB; {peer} {theirs:.3f} s",
-                flush=True,
+                f"{line}, {peak_mb(ours(forward, cov, **options)):4.0f} MB; {peer} {theirs:.3f} s", flush=True
             )
-            tracemalloc.stop()
 
 
 def main(*words):

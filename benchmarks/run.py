@@ -9,6 +9,7 @@ PARTS = (
     "core",
     "heads",
     "recordings",
+    "growth",
     "apply",
     "commands",
     "jobs",

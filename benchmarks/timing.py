@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+import tracemalloc
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -24,6 +25,20 @@ def cpu_seconds(function, repeats=1):
         function()
         times.append(time.process_time() - start)
     return min(times)
+
+
+def seconds(call):
+    """The best of as many calls as fit into about a second, after one that compiles and imports."""
+    first = cpu_seconds(call)
+    return first if first > 15 else cpu_seconds(call, int(np.clip(1 / first, 2, 20)))
+
+
+def peak_mb(call):
+    tracemalloc.start()
+    call()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 2**20
 
 
 def unit():

@@ -14,10 +14,10 @@ from dipolebench.errors import InputError
 from dipolebench.recordings.estimates import source_estimate
 from dipolebench.recordings.observation import observe
 from dipolebench.recordings.prepared import PreparedHead, as_prepared
+from dipolebench.reduction.model import COVERAGE_SD
 from dipolebench.solvers.dipoles.compress import response_patterns
 from dipolebench.solvers.dipoles.fit import fit_dipoles
 from dipolebench.solvers.dipoles.noise import QUIETEST
-from dipolebench.solvers.dipoles.posterior import COVERAGE_SD
 from dipolebench.sparse.modes import AGREEMENT, ModeAnalysis
 from dipolebench.sparse.moments import Moments, posterior_moments
 from dipolebench.sparse.problem import Solution

@@ -8,7 +8,7 @@ from mne.transforms import apply_trans
 from dipolebench.arrays import Array
 from dipolebench.head.atlas import Anatomy
 from dipolebench.recordings.observation import Observation
-from dipolebench.solvers.dipoles.posterior import COVERAGE_SD
+from dipolebench.reduction.model import COVERAGE_SD
 from dipolebench.solvers.estimate import Dipoles
 
 # A region with less of the posterior than this is not listed.

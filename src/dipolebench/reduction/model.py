@@ -25,6 +25,8 @@ RANK_THRESHOLD = 1e-13
 SILENT = 1e-12
 # A share of the lead field's power that is well above both, and well under the modes' threshold.
 PADDING = 1e-9
+# The share that a stated radius holds, and that radius of a normal distribution in three dimensions, in SD.
+COVERAGE, COVERAGE_SD = 0.95, 2.8
 
 
 class HeadError(NamedTuple):

@@ -5,14 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from dipolebench.arrays import Array
-from dipolebench.reduction.model import Model
+from dipolebench.reduction.model import COVERAGE, COVERAGE_SD, Model
 from dipolebench.solvers.dipoles.fields import FEWEST_TO_MIX, neighbourhoods
 from dipolebench.solvers.dipoles.search import APART_MM, Dipole, Search
 from dipolebench.solvers.estimate import Dipoles
 
-COVERAGE = 0.95
-# The radius that holds that share of a normal distribution in three dimensions, in standard deviations.
-COVERAGE_SD = 2.8
 # A place this many nats under the best has no chance that matters. A coarse location speaks for those nearby.
 NEGLIGIBLE, NEARBY_MM = 10.0, 20.0
 # The share of a field's energy by which even the best fixed column is expected to miss a turned source.
