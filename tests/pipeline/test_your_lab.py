@@ -16,7 +16,12 @@ EEG, OPM = map(
 
 
 def test_a_minute_of_rest_ranks_the_methods(tmp_path, shared):
-    small = {"locations": 4, "configurations": ["single"], "amplitude_nam": [200], "methods": ["sbl", "mnm"]}
+    small = {
+        "locations": 4,
+        "configurations": ["single"],
+        "amplitude_nam": [200],
+        "methods": ["sbl", "mnm", "ebb_z_tuned"],
+    }
     study = Study(
         tmp_path,
         head={"eeg": EEG["head"], "spacing": "oct4"},
@@ -27,6 +32,7 @@ def test_a_minute_of_rest_ranks_the_methods(tmp_path, shared):
     study.snakemake("results/statistics/leaderboard.csv", "--cores", CORES)
     board = pd.read_csv(tmp_path / "results/statistics/leaderboard.csv").set_index("method")
     assert board["merged_error_mm"]["sbl"] < min(20, board["merged_error_mm"]["mnm"])
+    assert board["merged_error_mm"]["ebb_z_tuned"] < 20
 
 
 def test_opm_arrays_are_compared_on_the_same_sources_of_a_region(tmp_path):

@@ -30,7 +30,10 @@ def patterns_of(model: Model, per_hemisphere: int, smoothness: float) -> sparse.
         patterns = patch_patterns(model.locations, centres, smoothness)
         return patterns if model.axes is None else _oriented(patterns, model.axes)
 
-    return model.once(("patterns", per_hemisphere, smoothness), build)
+    known: dict[tuple[int, float], sparse.csc_array] = model.once("patterns", dict)
+    if (per_hemisphere, smoothness) not in known:
+        known[per_hemisphere, smoothness] = build()
+    return known[per_hemisphere, smoothness]
 
 
 def patches_of(model: Model, per_hemisphere: int, smoothness: float, *, bilateral: bool) -> Patches:

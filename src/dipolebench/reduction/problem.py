@@ -25,6 +25,7 @@ class Problem:
     covariance: Array  # (spatial modes, spatial modes), the mean of y y' over trials and temporal modes
     n_samples: int  # how many y went into `covariance`
     timing: Timing  # `sfreq` and `band_hz`
+    noise_is_recorded: bool = False  # whether simulated noise is a lab's own, which is far from white
     # What a recording adds.
     baseline: Array | None = None  # (spatial modes, samples), the trial mean before the stimulus
     n_before: int = 0  # how many of the first samples of `mean` are in that baseline too
@@ -68,6 +69,21 @@ class Problem:
     def whitener(self) -> Array:
         """W such that the noise of W @ mean has unit variance."""
         return np.linalg.inv(np.linalg.cholesky(self.noise_cov / self.n_trials))
+
+    def whitened(self) -> "Problem":
+        """The same data and head, times `whitener`."""
+        model, whitener = self.model, self.whitener
+        white = replace(
+            model,
+            projector=whitener @ model.projector,
+            lead_field=(model.lead_field.T @ whitener.T).T,
+            noise_components=np.eye(len(whitener))[None],
+            memo={"patterns": model.once("patterns", dict)},  # nothing else that it keeps still holds
+        )
+        noise_cov, covariance = (whitener @ each @ whitener.T for each in (self.noise_cov, self.covariance))
+        return replace(
+            self, model=white, mean=whitener @ self.mean, noise_cov=noise_cov, covariance=covariance
+        )
 
     def averaged(self, timing: Timing | None = None) -> "Problem":
         """The same data with their mean taken as the only trial, optionally with another `timing`."""

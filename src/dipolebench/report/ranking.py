@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from dipolebench.analysis.claims.checks import GOOD
 from dipolebench.analysis.labels import decibels, method_label, number
 from dipolebench.analysis.statistics.advice import advise
 from dipolebench.analysis.statistics.scenario_scores import first_sources, level_of
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     import xarray as xr
 
 CHOICES = ("Scenario", "Head", "Sources", "Noise")
+NAMED_CASES = 6  # in a headline, which only counts the winners of more
 STUDY = "Ideal (the study)"
 SNR = "Signal-to-noise ratio (SNR) of one trial. Lower is noisier."
 AMPLITUDE = "The strength of a source, in fixed noise: weaker is harder."
@@ -79,11 +81,19 @@ def ranking(cube: "xr.Dataset", meanings: Mapping[str, str]) -> dict[str, Any]:
 def scenarios_headline(ranked: Mapping[str, Any]) -> str:
     """Who wins the scenarios of a `ranking`, each over all its sources and noise."""
     scenarios, heads, sources, noise = map(list, ranked["options"])
-    good = [case["good"] for case in ranked["cases"] if tuple(case["choice"][2:]) == (sources[0], noise[0])]
-    return (
-        f"Ran {count(len(ranked['methods']), 'method')} in {count(len(scenarios), 'simulated scenario')}"
-        f"{f' on each of {len(heads)} heads' * (len(heads) > 1)}: {wins(good, ranked['methods'])}."
-    )
+    cases = [case for case in ranked["cases"] if tuple(case["choice"][2:]) == (sources[0], noise[0])]
+    ran = f"Ran {count(len(ranked['methods']), 'method')} in {count(len(scenarios), 'simulated scenario')}"
+    ran += f" on each of {len(heads)} heads" * (len(heads) > 1)
+    if len(cases) > NAMED_CASES:
+        return f"{ran}: {wins([case['good'] for case in cases], ranked['methods'])}."
+    best = []
+    for case in cases:
+        where = [title for title, axis in zip(case["choice"], (scenarios, heads), strict=False) if axis[1:]]
+        method, _, score, interval, *_ = case["rows"][0]
+        best.append(
+            f"{method} {score}" + f" ({interval})" * bool(interval) + f" for {', '.join(where)}" * bool(where)
+        )
+    return f"{ran}. The best mean of SAI and recall, which is good from {GOOD:g}: {'; '.join(best)}."
 
 
 def wins(good: Sequence[str | None], meanings: Mapping[str, str]) -> str:

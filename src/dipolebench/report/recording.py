@@ -202,7 +202,7 @@ def _figures(
     fields, types = fields_of(result), observation.reduced.white.types
     left, whole = (np.sum(values**2, axis=1) for values in (fields.measured - fields.fitted, fields.measured))
     shares = [
-        f"{1 - left[types == kind].sum() / whole[types == kind].sum():z.0%} at the {name}"
+        f"{max(0, 1 - left[types == kind].sum() / whole[types == kind].sum()):.0%} at the {name}"
         for kind, (name, _, _) in TYPES.items()
         if kind in types
     ]

@@ -73,6 +73,8 @@ def answer(result: Inversion, settings: Row, peaks: list[dict[str, Any]]) -> str
         count = f"{len(rows)} source{'s' * (len(rows) > 1)}"
         found = f"{count}, {'the largest ' * (len(rows) > NAMED_SOURCES)}most likely {where}"
         found += ", and widespread activity" * is_widespread(result)
+    if result.explained_variance < 0:
+        return f"{start}: {found}. Its field is further from the data than zero is, so its size means little."
     return f"{start}: {found}. The estimate explains {result.explained_variance:.0%} of the whitened data."
 
 

@@ -153,7 +153,7 @@ class RealisticSimulator:
         noise, noise_cov = self._recorded(lab.noise, sd, rng) if lab.noise else (self._noise(sd, rng), None)
         trials = study.model.projector @ fields @ each + noise
         problem = reduce_trials(study.model, trials, study.timing, noise_cov)
-        return replace(truth, courses=each.mean(axis=0)), problem
+        return replace(truth, courses=each.mean(axis=0)), replace(problem, noise_is_recorded=bool(lab.noise))
 
     def _noise(self, sd: Array, rng: np.random.Generator) -> Array:
         """(trials, spatial modes, samples). With an SNR, the channels' variances are `sd`^2 on average."""

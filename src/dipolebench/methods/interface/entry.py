@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from dipolebench.errors import InputError
 from dipolebench.methods.interface import registry
 from dipolebench.methods.interface.orientation import with_loose
-from dipolebench.methods.interface.run import Method, needs_n_sources, run_method, takes_evoked
+from dipolebench.methods.interface.run import Method, built_in_name, needs_n_sources, run_method, takes_evoked
 from dipolebench.reduction.problem import Problem
 from dipolebench.solvers.estimate import Estimate
 
@@ -42,10 +44,19 @@ class Entry:
                 options = {**options, "loose": self.loose}
             elif self.loose:
                 problem = replace(problem, model=with_loose(problem.model, self.loose))
-            estimate = run_method(self.method, problem, options, self.trial_handling)
+            estimate = self._run(problem, options)
             return replace(estimate, model=estimate.model or problem.model)
         except (Exception, SystemExit) as error:
             raise InputError(f"method {self.name!r} failed on {where}: {cause(error)}") from error
+
+    def _run(self, problem: Problem, options: Mapping[str, Any]) -> Estimate:
+        """In recorded noise, a ReML scheme gets whitened data, as it does from `invert`."""
+        if not (problem.noise_is_recorded and built_in_name(self.method) in registry.REML):
+            return run_method(self.method, problem, options, self.trial_handling)
+        estimate = run_method(self.method, problem.whitened(), options, self.trial_handling)
+        n_samples = problem.n_samples if self.trial_handling == "pooled" else estimate.currents.shape[1]
+        free_energy = estimate.free_energy + n_samples * float(np.linalg.slogdet(problem.whitener)[1])
+        return Estimate(estimate.currents, free_energy, estimate.basis)
 
 
 def cause(error: BaseException) -> str:

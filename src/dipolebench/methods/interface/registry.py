@@ -16,6 +16,8 @@ from dipolebench.errors import InputError, unknown
 
 FOLDER = PACKAGE / "methods"
 PAPER_METHODS = ("mnm", "ebb", "ard_uni", "ard_bi", "gs_uni", "gs_bi")
+# These end in the ReML of white sensor noise.
+REML = (*PAPER_METHODS, "ebb_z", "gs_ebb", "all_priors", "bma", "transient")
 # These fit the trial mean alone, so `invert` spares them the cost of pooling.
 MEAN_ONLY = (
     *("mnm", "sbl", "transient", "mxne", "irmxne"),

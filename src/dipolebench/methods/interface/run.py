@@ -30,8 +30,12 @@ def takes_evoked(method: Method, options: Mapping[str, Any]) -> bool:
 
 def reads_trials(method: Method, options: Mapping[str, Any]) -> bool:
     """Whether pooling the trials can change its prior or its filter."""
+    return not (takes_evoked(method, options) or built_in_name(method) in MEAN_ONLY)
+
+
+def built_in_name(method: Method) -> str | None:
     package, _, name = getattr(method, "__module__", "").rpartition(".")
-    return not (takes_evoked(method, options) or (package == "dipolebench.methods" and name in MEAN_ONLY))
+    return name if package == "dipolebench.methods" else None
 
 
 def needs_n_sources(method: Method, options: Mapping[str, Any]) -> bool:
@@ -64,12 +68,11 @@ def run_method(
         raise InputError(unknown("trial_handling", trial_handling, TRIAL_HANDLINGS))
     if trial_handling == "averaged" and problem.n_pooled > 1:
         problem = problem.averaged()
-    is_built_in = getattr(method, "__module__", "").startswith("dipolebench.methods.")
     if takes_evoked(method, options):
         from dipolebench.methods.interface.mne_form import run_on_sensors  # imports MNE
 
         return run_on_sensors(method, problem, options)
-    estimate = method(problem if is_built_in else read_only(problem), **options)
+    estimate = method(problem if built_in_name(method) else read_only(problem), **options)
     if not isinstance(estimate, Estimate):
         raise InputError(f"the method returned {type(estimate).__name__}, not a dipolebench.Estimate")
     n_vertices, n_samples = problem.lead_field.shape[1], problem.mean.shape[1]

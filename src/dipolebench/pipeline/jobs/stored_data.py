@@ -37,6 +37,7 @@ def data_arrays(data_sets: Iterable[tuple[Truth, Problem]]) -> Iterator[tuple[st
         counts.append((problem.n_trials, problem.n_samples))
         truths.append(truth)
     yield from ((name, np.array([getattr(truth, name) for truth in truths])) for name in TRUTH_ARRAYS)
+    yield "noise_is_recorded", np.array(problem.noise_is_recorded)
     yield "counts", np.array(counts)
     yield "timing", np.array([problem.timing.sfreq, problem.timing.max_modes])
 
@@ -47,13 +48,22 @@ def data_sets(stored: Stored | Mapping[str, Array], model: Model) -> Iterator[tu
         model = model.once(error, lambda: replace(exact, head_error=error, memo={}))
     sfreq, max_modes = stored["timing"].tolist()
     timing, (lower, square) = Timing(sfreq, max_modes=int(max_modes)), _triangle(len(model.lead_field))
+    noise_is_recorded = bool(stored["noise_is_recorded"])
     truths = zip(*(stored[name] for name in TRUTH_ARRAYS), strict=True)
     for i, (truth, (n_trials, n_samples)) in enumerate(zip(truths, stored["counts"].tolist(), strict=True)):
         mean = stored[f"{i}/mean"].astype(float)
         noise, data, modes = np.split(stored[f"{i}/moments"], [len(lower), 2 * len(lower)])
         modes = modes.reshape(mean.shape[1], -1)
         problem = Problem(
-            model, mean, n_trials, noise.take(square), modes, data.take(square), n_samples, timing
+            model,
+            mean,
+            n_trials,
+            noise.take(square),
+            modes,
+            data.take(square),
+            n_samples,
+            timing,
+            noise_is_recorded,
         )
         yield Truth(*truth), problem
 
