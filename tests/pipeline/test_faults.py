@@ -22,6 +22,7 @@ def test_a_bad_config_stops_before_any_job_with_one_message(tmp_path):
     output = Study(tmp_path, methods=["ebbz"]).run(succeeds=False)
     assert "did you mean 'ebb_z'?" in output
     assert "Traceback" not in output
+    assert ", line " not in output
     assert not (tmp_path / "results").exists()
 
 

@@ -7,8 +7,6 @@ from contextlib import chdir, contextmanager
 from pathlib import Path
 from typing import Any
 
-from snakemake.exceptions import WorkflowError
-
 from dipolebench.errors import InputError
 from dipolebench.pipeline.keys import Keys
 from dipolebench.pipeline.output_folder import OutputFolder
@@ -27,10 +25,11 @@ class _Fallback(str):
 
 @contextmanager
 def without_traceback() -> Iterator[None]:
+    """Stop with the message alone. Snakemake would add a traceback to any exception, also its own."""
     try:
         yield
     except InputError as error:
-        raise WorkflowError(str(error)) from None
+        raise SystemExit(f"error: {error}") from None
 
 
 def job(function: str) -> str:

@@ -28,10 +28,6 @@ from dipolebench.pipeline.time_left import TimeLeft, in_words
 WORTH_SHOWING = re.compile(r"Nothing to be|Terminating|Will exit|Trying to restart|Creating conda|Waiting at")
 # The job's description, which would fill the screen.
 COMMAND = re.compile(r"printf %s .* \| tee -a -- ", re.DOTALL)
-# An error in the user's input that only a rule's input function could find. Snakemake adds a traceback.
-FOUND_LATE = re.compile(
-    r"InputFunctionException.*?WorkflowError:\s*(.*)\nWildcards:.*in without_traceback", re.DOTALL
-)
 FINDINGS = re.compile(r'<meta name="description" content="([^"]*)"')
 WRITER = "write_report"
 LOG_LINES = 30
@@ -64,8 +60,6 @@ class Terminal(logging.Handler):
             self.has_report |= self.is_done and any(job.name == WRITER for job in self.workflow.dag.jobs)
         elif event == LogEvent.JOB_FINISHED:  # a run that fails may still have made its report
             self.has_report |= record.msg.endswith(f"(Rule: {WRITER})")
-        elif self.is_brief and (found := FOUND_LATE.match(str(record.msg))):
-            record = logging.makeLogRecord(fields | {"msg": f"error: {found[1]}"})
         if not (self.is_brief and self.is_started):
             self._pass_on(record)
         elif record.levelno > logging.INFO:
