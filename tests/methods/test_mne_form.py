@@ -114,6 +114,17 @@ def test_invert_gives_what_the_method_gives_on_the_recording(recorded, options):
     assert len(result.sources)
 
 
+def test_a_statistic_is_told_from_currents_and_gets_no_amplitudes(recorded):
+    def dspm(evoked, forward, noise_cov):
+        return apply_inverse(evoked, make_inverse_operator(evoked.info, forward, noise_cov), verbose="error")
+
+    result, currents = (dipolebench.invert(*recorded, method=method) for method in (dspm, eloreta))
+    np.testing.assert_allclose(result.stc.data, dspm(*recorded).data, rtol=1e-4)
+    assert np.isnan(result.dipoles[0].amplitude).all()
+    assert -1 < result.explained_variance < 1
+    assert np.isfinite(currents.dipoles[0].amplitude).all()
+
+
 def test_invert_takes_a_volume_estimate_and_makes_a_covariance_where_none_is_given(recorded):
     evoked, _, _ = recorded
     sphere = mne.make_sphere_model("auto", "auto", evoked.info, verbose="error")

@@ -81,6 +81,11 @@ def unit_noise_gain(problem: Problem, *, reg: float, modes: str) -> Estimate:
     return _estimate(problem, temporal_basis(problem, modes), scales, kernel, whitener, statistic=True)
 
 
+def best_factor(field: Array, data: Array) -> float:
+    """The size of the factor with which `field` best fits `data`. It turns a statistic into currents."""
+    return abs(float(np.vdot(field, data) / np.vdot(field, field)))
+
+
 def _estimate(
     problem: Problem, basis: Array, scales: Array, kernel: Array, first: Array, *, statistic: bool = False
 ) -> Estimate:
@@ -88,8 +93,7 @@ def _estimate(
     data = problem.mean @ basis
     values, factor = scales[:, None] * (kernel @ (first @ data)), 1.0
     if statistic:
-        field = problem.whitener @ (problem.lead_field @ values)
-        factor = abs(float(np.vdot(field, problem.whitener @ data) / np.vdot(field, field)))
+        factor = best_factor(problem.whitener @ (problem.lead_field @ values), problem.whitener @ data)
 
     def apply(other: Array) -> Array:
         currents = kernel @ (first @ other)

@@ -14,9 +14,12 @@ from dipolebench.methods.interface.orientation import with_loose
 from dipolebench.reduction.model import Model
 from dipolebench.reduction.problem import Problem
 from dipolebench.solvers.estimate import Estimate
+from dipolebench.solvers.linear import best_factor
 
 VECTOR = (mne.VectorSourceEstimate, mne.VolVectorSourceEstimate, mne.MixedVectorSourceEstimate)
 SCALAR = (mne.SourceEstimate, mne.VolSourceEstimate, mne.MixedSourceEstimate)
+# Values whose field is this many times the data are a statistic. That of dSPM is about 1e9 times.
+NO_CURRENT = 1e4
 
 
 def run_on_sensors(method: Callable[..., Any], problem: Problem, options: Mapping[str, Any]) -> Estimate:
@@ -111,7 +114,13 @@ def _estimate(stc: Any, problem: Problem, forward: mne.Forward) -> Estimate:
         values = (moments / np.linalg.norm(moments, axis=1, keepdims=True))[:, :, None] * values[:, None]
     currents = np.zeros((len(model.locations.positions_mm), *values.shape[1:]))
     currents[rows] = values
-    return Estimate(currents.reshape(-1, n_samples), model=None if model is problem.model else model)
+    currents, factor = currents.reshape(-1, n_samples), None
+    field, data = problem.whitener @ (model.lead_field @ currents), problem.whitener @ problem.mean
+    if np.linalg.norm(field) > NO_CURRENT * np.linalg.norm(data) and (factor := best_factor(field, data)):
+        currents *= factor
+    return Estimate(
+        currents, to_statistic=1 / factor if factor else None, model=None if model is problem.model else model
+    )
 
 
 def _locations(stc: Any, spaces: mne.SourceSpaces) -> Array:
