@@ -159,6 +159,8 @@ def test_a_study_is_inverted_past_a_bad_file_and_only_changes_are_computed(tmp_p
     page = (results / "report.html").read_text("utf-8")
     assert "sub-02_task-a_ave.fif" in page
     assert "$(x) &lt;b&gt;" in page
+    assert "Sparse Bayesian learning" in page
+    assert "Tipping ME, Faul AC (2003)" in page
     assert study.scheduled(target="recordings")["invert_recording"] == 1
 
     save("02", ["0.55 \N{MULTIPLICATION SIGN} a + 0.45 \N{MULTIPLICATION SIGN} b"])

@@ -94,9 +94,9 @@ def figure_params(entries):
     }
 
 
-def meanings(grid):
+def meanings(methods):
     """A param with a line on each method, from its docstring."""
-    return lambda w: {name: meaning_of(method["function"]) for name, method in grid.methods.items()}
+    return lambda w: {name: meaning_of(method["function"]) for name, method in methods.items()}
 
 
 def cells(grid, pattern, **wildcards):

@@ -91,6 +91,7 @@ rule describe_recordings:
         ENVIRONMENT
     params:
         entries=lambda w: GROUP.entries,
+        meanings=meanings(GROUP.every_method),
     shell:
         job("group.describe_recordings")
 

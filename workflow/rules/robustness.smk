@@ -151,6 +151,6 @@ rule describe_robustness:
     conda:
         ENVIRONMENT
     params:
-        meanings=meanings(ROBUSTNESS),
+        meanings=meanings(ROBUSTNESS.methods),
     shell:
         job("sections.describe_robustness")

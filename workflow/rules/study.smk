@@ -126,6 +126,6 @@ rule describe_study:
     params:
         example=STUDY.example,
         changed=STUDY.departures,
-        meanings=meanings(STUDY),
+        meanings=meanings(STUDY.methods),
     shell:
         job("sections.describe_study")

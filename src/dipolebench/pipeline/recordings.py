@@ -114,6 +114,10 @@ class Group:
             for sensors in settings.sensors
         }
 
+    @property
+    def every_method(self) -> dict[str, dict[str, Any]]:
+        return {each["name"]: each for name in self.recordings for each in self.methods(name).values()}
+
     def inversion(self, job: Mapping[str, str]) -> dict[str, Any]:
         """All that decides a job's result, but for the content of its `files`."""
         settings, method = self.recordings[job["recording"]].settings, self._method(job)

@@ -18,14 +18,20 @@ from dipolebench.analysis.group.outcomes import (
     tally,
 )
 from dipolebench.analysis.labels import number
-from dipolebench.report.section import Block, Section, folded, heading, paragraph, picture, table
+from dipolebench.report.section import Block, Section, folded, heading, paragraph, picture, table, terms
+from dipolebench.solvers.response import SIGNIFICANT
 
 REGIONS_SHOWN, OPEN_ROWS = 6, 24
+PLACES = {
+    "MNI position": "A place in a standard brain, in mm to the right, to the front and up.",
+    "Region": "Where a source most likely lies: in the AAL atlas (Tzourio-Mazoyer et al. 2002), or in the "
+    "subject's own parcellation if one was given.",
+}
 COUNTED = (
-    "A recording has a response if its window holds more than noise (p < 0.05), and only then do its sources "
-    f"count here. Of a method that gives a map, the {PEAKS_COUNTED} largest peaks count. A region is counted "
-    "once a subject, whose largest source in it gives the latency. These are descriptions, not tests. All "
-    "sources are in recordings/sources.csv."
+    f"A recording has a response if its window holds more than noise (p < {SIGNIFICANT}), and only then do "
+    f"its sources count here. Of a method that gives a map, the {PEAKS_COUNTED} largest peaks count. A "
+    "region is counted once a subject, whose largest source in it gives the latency. These are "
+    "descriptions, not tests. All sources are in recordings/sources.csv."
 )
 SCORED = (
     "Each of a recording's k true sources is matched to one of the k largest that a method found, and the "
@@ -43,7 +49,7 @@ def group_section(group: list[Outcome], figures: Sequence[Path], settings: Mappi
     )
     regions = {key: _regions(own) for key, own in pools.items()}
     headline = " ".join([tally(group), *map(_verdict, ranked)])
-    failed, body = failures(group), list[Block]()
+    failed, body = failures(group), [terms({**settings["meanings"], **PLACES})]
     summary = [table(["Recording", "Cause"], failed, "What failed. Mend it and run again.")] * bool(failed)
     if ranked:
         body += [heading("Error against the true positions"), paragraph(SCORED), *map(_ranking_table, ranked)]
